@@ -1,0 +1,80 @@
+#include "chalkgrad/autodiff/grad.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "chalkgrad/autodiff/detail/label.hpp"
+#include "chalkgrad/autodiff/graph.hpp"
+#include "chalkgrad/autodiff/ops/arithmetic.hpp"
+
+namespace chalkgrad {
+namespace {
+
+using detail::label;
+
+Node seed_of(const Node& output, const std::optional<Node>& seed) {
+    if (!seed && output.value().size() != 1) {
+        throw Error(fmt::format("grad: {} is {}, not one number. Take its sum or mean, or give a seed of that shape.",
+                                label(output), to_text(output.shape())));
+    }
+    if (seed && seed->shape() != output.shape()) {
+        throw Error(fmt::format("grad: the seed is {}, but {} is {}. They must have one shape.", to_text(seed->shape()),
+                                label(output), to_text(output.shape())));
+    }
+    return seed ? *seed : Node{ones(output.shape())};
+}
+
+Node follow(const Edge& edge) {
+    const Op& op = *edge.output.op();
+    Node gradient = op.rule()(edge);
+    if (gradient.shape() != edge.input().shape()) {
+        throw Error(fmt::format(
+            "grad: the rule of {} returned {} for {}, which is {}. A gradient has its input's shape.", op.name(),
+            to_text(gradient.shape()), detail::labels(edge.inputs)[edge.index], to_text(edge.input().shape())));
+    }
+    return gradient;
+}
+
+Node unused(const Node& output, const Node& node, const GradOptions& options) {
+    if (options.zeros_if_unused) return Node{zeros(node.shape())};
+    throw Error(fmt::format(
+        "grad: {} does not depend on {}. Was it detached, or rebuilt from its value? If zeros are what you want, "
+        "pass {{.zeros_if_unused = true}}.",
+        label(output), label(node)));
+}
+
+}  // namespace
+
+// The chain rule: ∂J/∂x = Σ (∂J/∂y)(∂y/∂x) over the nodes y that use x. Walking the graph from the output backwards
+// meets every such y before x, so when x's turn comes all of its terms have arrived, and its own rule runs once.
+std::vector<Node> grad(const Node& output, const std::vector<Node>& nodes, const GradOptions& options) {
+    const Graph graph(output);
+    const std::vector<bool> needed = graph.downstream_of(nodes);
+
+    std::vector<std::vector<Node>> terms(graph.nodes().size());
+    terms.back() = {seed_of(output, options.seed)};
+    for (std::size_t i = terms.size(); i-- > 0;) {
+        if (!needed[i]) continue;
+        if (terms[i].size() > 1) terms[i] = {add_all(std::move(terms[i]))};
+        const Node& node = graph.nodes()[i];
+        const Node& out_grad = terms[i].front();
+        for (std::size_t index = 0; index < node.inputs().size(); ++index) {
+            const std::size_t input = graph.position(node.inputs()[index]);
+            if (needed[input]) terms[input].push_back(follow({node.inputs(), index, node, out_grad}));
+        }
+    }
+
+    std::vector<Node> gradients;
+    gradients.reserve(nodes.size());
+    for (const Node& node : nodes) {
+        gradients.push_back(graph.contains(node) ? terms[graph.position(node)].front() : unused(output, node, options));
+    }
+    return gradients;
+}
+
+Node grad(const Node& output, const Node& node, const GradOptions& options) {
+    return grad(output, std::vector<Node>{node}, options).front();
+}
+
+}  // namespace chalkgrad

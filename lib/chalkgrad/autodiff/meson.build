@@ -1,0 +1,31 @@
+library_sources += files(
+  'detail/label.cpp',
+  'grad.cpp',
+  'graph.cpp',
+  'higher_order.cpp',
+  'node.cpp',
+  'non_finite.cpp',
+  'ops/activations.cpp',
+  'ops/arithmetic.cpp',
+  'ops/elementary.cpp',
+  'ops/matrices.cpp',
+  'ops/reductions.cpp',
+  'ops/shapes.cpp',
+)
+
+install_headers(
+  'grad.hpp',
+  'graph.hpp',
+  'higher_order.hpp',
+  'node.hpp',
+  'non_finite.hpp',
+  'ops.hpp',
+  'ops/activations.hpp',
+  'ops/arithmetic.hpp',
+  'ops/elementary.hpp',
+  'ops/matrices.hpp',
+  'ops/reductions.hpp',
+  'ops/shapes.hpp',
+  subdir: 'chalkgrad/autodiff',
+  preserve_path: true,
+)
