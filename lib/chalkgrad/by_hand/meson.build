@@ -1,0 +1,10 @@
+library_sources += files(
+  'deltas.cpp',
+  'network.cpp',
+)
+
+install_headers(
+  'deltas.hpp',
+  'network.hpp',
+  subdir: 'chalkgrad/by_hand',
+)

@@ -1,0 +1,11 @@
+library_sources += files(
+  'dataset.cpp',
+  'digits.cpp',
+)
+library_sources += embed.process('builtin/mnist_5k.csv.gz')
+
+install_headers(
+  'dataset.hpp',
+  'digits.hpp',
+  subdir: 'chalkgrad/data',
+)

@@ -1,0 +1,16 @@
+library_sources += files(
+  'initial_weights.cpp',
+  'network_graph.cpp',
+  'network_objective.cpp',
+  'predict.cpp',
+  'train.cpp',
+)
+
+install_headers(
+  'initial_weights.hpp',
+  'network_graph.hpp',
+  'network_objective.hpp',
+  'predict.hpp',
+  'train.hpp',
+  subdir: 'chalkgrad/network',
+)
