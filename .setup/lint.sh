@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# ./run lint [--fix] [PATH...]: the formatters, linters and type checker, on the whole project or on some paths in it.
+# --fix formats the files in place first.
+set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+export CHALKGRAD_SETUP=conda
+# shellcheck source=.setup/setup.sh
+source "$root/.setup/setup.sh"
+
+fix=false
+[ "${1:-}" != --fix ] || { fix=true; shift; }
+paths=()
+[ $# -eq 0 ] || mapfile -t paths < <(realpath --canonicalize-existing --relative-to="$root" "$@")
+[ ${#paths[@]} -eq $# ] || exit 2
+cd "$root"
+
+install_dependencies
+conda_install lint "$root/.setup/lint.yml"
+PATH=$environments/lint/bin:$PATH
+
+# files PATTERN: the chosen files whose path matches.
+files() { git ls-files --cached --others --exclude-standard -- "${paths[@]}" | grep -E "$1" || true; }
+each() { xargs --delimiter='\n' --no-run-if-empty "$@"; }
+
+if $fix; then
+    files '\.[ch]pp$' | each clang-format -i
+    files '\.py$' | each ruff format --quiet
+fi
+files '\.[ch]pp$' | each clang-format --dry-run --Werror
+files '\.py$' | each ruff format --quiet --diff
+files '\.py$' | each ruff check --quiet
+files '\.py$' | { grep -v '^tests/' || true; } | each --max-args=1 mypy --strict --no-error-summary
+files '\.sh$|(^|/)run(_autograder)?$' | each shellcheck --external-sources
+
+headers=$environments/build
+target=$("$headers/bin/g++" -dumpmachine)
+files '\.cpp$' | each --max-procs="$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -Wall -Wextra \
+    -Ilib -Itests -isystem "$headers/include" --target="$target" --gcc-toolchain="$headers" \
+    --sysroot="$headers/$target/sysroot" -idirafter "$("$headers/bin/g++" -print-file-name=include)" \
+    -DHAVE_CBLAS=1 -DCHALKGRAD_VERSION='""' -DCHALKGRAD_TESTS_FOLDER='""'
+say "lint found nothing"

@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# Installing and building, for ./run and .ci/run. The caller sets $root. Everything here prints to standard error.
+#
+#   CHALKGRAD_SETUP=conda|apt   the route; by default conda if micromamba, mamba or conda is on PATH
+#   CHALKGRAD_SANITIZE=1        a separate build under AddressSanitizer and UBSan
+
+say() { printf 'chalkgrad: %s\n' "$*" >&2; }
+give_up() { say "$*"; exit 2; }
+
+conda=$(type -P micromamba mamba conda | head -n 1) || true
+route=${CHALKGRAD_SETUP:-$([ -n "$conda" ] && echo conda || echo apt)}
+build=${root:?}/.build/$route${CHALKGRAD_SANITIZE:+-sanitize}
+
+# conda's compilers do not work from a path with a space, so such a checkout keeps its environments in the cache folder.
+environments=$root/.deps
+[[ $root != *[[:space:]]* ]] || environments=${XDG_CACHE_HOME:-$HOME/.cache}/chalkgrad
+
+# conda_install NAME FILE: makes the environment $environments/NAME. The copy of FILE is written last, so an
+# interrupted or outdated environment is made again.
+conda_install() {
+    local prefix=$environments/$1
+    cmp -s "$2" "$prefix/installed.yml" && return
+    [ -n "$conda" ] || give_up "this needs micromamba, mamba or conda on PATH."
+    say "installing the packages of ${2#"$root"/} from conda-forge into $prefix"
+    rm -rf "$prefix"
+    "$conda" env create --yes --quiet --prefix "$prefix" --file "$2" >&2
+    cp "$2" "$prefix/installed.yml"
+}
+
+# apt_install PACKAGE...: installs those that are missing.
+apt_install() {
+    command -v apt-get >/dev/null || give_up "found neither apt nor conda. Install micromamba, and run this again."
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    if [ "$(id -u)" -ne 0 ]; then
+        command -v sudo >/dev/null || give_up "ask an administrator for: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "installing with apt: ${missing[*]}"
+    as_root+=(env DEBIAN_FRONTEND=noninteractive)
+    "${as_root[@]}" dpkg --configure --pending >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Sets $meson, $ninja and $toolchain, the variables that point a build at the route's packages.
+install_dependencies() {
+    case $route in
+    conda)
+        local prefix=$environments/build
+        cmp -s "$root/environment.yml" "$prefix/installed.yml" || rm -rf "$root"/.build/conda*
+        conda_install build "$root/environment.yml"
+        meson=$prefix/bin/meson ninja=$prefix/bin/ninja
+        toolchain=("PATH=$prefix/bin:$PATH" "CXX=$prefix/bin/g++" "CPPFLAGS=-isystem $prefix/include"
+            "LDFLAGS=-L$prefix/lib -Wl,-rpath,$prefix/lib"
+            "PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig")
+        # Last, so that `dot` is found but your own python3 and octave stay in front.
+        export PATH=$PATH:$prefix/bin
+        ;;
+    apt)
+        local packages
+        mapfile -t packages <"$root/.setup/apt-packages.txt"
+        apt_install "${packages[@]}"
+        meson=/usr/bin/meson ninja=/usr/bin/ninja toolchain=("PATH=/usr/bin:$PATH")
+        ;;
+    *) give_up "CHALKGRAD_SETUP is \"$route\", but it must be conda or apt." ;;
+    esac
+}
+
+configure() {
+    # The mark holds the checkout's path and is written last, so a moved or interrupted build starts afresh.
+    [ "$(cat "$build/configured" 2>/dev/null)" != "$root" ] || return 0
+    local options=(-Dnative=true)
+    [ -z "${CHALKGRAD_SANITIZE:-}" ] || options=("-Db_sanitize=address,undefined" -Db_lundef=false -Doptimization=1)
+    [ -z "${CI:-}" ] || options+=(-Dwerror=true)
+    say "setting up the build in $build"
+    rm -rf "$build"
+    mkdir -p "$build"
+    env "${toolchain[@]}" "$meson" setup "${options[@]}" "$build" "$root" >"$build/setup.log" 2>&1 ||
+        { cat "$build/setup.log" >&2; give_up "Meson could not set up the build; its output is above."; }
+    echo "$root" >"$build/configured"
+}
+
+# build TARGET...: brings them up to date, and is silent if they are.
+build() {
+    mkdir -p "$root/.build"
+    {
+        flock 9
+        install_dependencies 9>&-
+        configure 9>&-
+        [[ $("$ninja" -C "$build" -n "$@" 2>&1) != *"no work to do"* ]] || return 0
+        say "building $*"
+        env "${toolchain[@]}" "$ninja" -C "$build" -j "$(nproc)" "$@" >&2 9>&-
+    } 9>"$root/.build/lock"
+}

@@ -1,0 +1,46 @@
+// The one include for a program that uses chalkgrad.
+#pragma once
+
+#include "chalkgrad/tensor/error.hpp"
+#include "chalkgrad/tensor/functions.hpp"
+#include "chalkgrad/tensor/matmul.hpp"
+#include "chalkgrad/tensor/measure.hpp"
+#include "chalkgrad/tensor/random.hpp"
+#include "chalkgrad/tensor/rearrange.hpp"
+#include "chalkgrad/tensor/tensor.hpp"
+
+#include "chalkgrad/autodiff/grad.hpp"
+#include "chalkgrad/autodiff/graph.hpp"
+#include "chalkgrad/autodiff/higher_order.hpp"
+#include "chalkgrad/autodiff/node.hpp"
+#include "chalkgrad/autodiff/non_finite.hpp"
+#include "chalkgrad/autodiff/ops.hpp"
+
+#include "chalkgrad/by_hand/deltas.hpp"
+#include "chalkgrad/by_hand/network.hpp"
+
+#include "chalkgrad/optimize/blockwise.hpp"
+#include "chalkgrad/optimize/conjugate_gradient.hpp"
+#include "chalkgrad/optimize/gradient_descent.hpp"
+#include "chalkgrad/optimize/lbfgs.hpp"
+#include "chalkgrad/optimize/mini_batch.hpp"
+#include "chalkgrad/optimize/minimum.hpp"
+#include "chalkgrad/optimize/objective.hpp"
+
+#include "chalkgrad/data/dataset.hpp"
+#include "chalkgrad/data/digits.hpp"
+
+#include "chalkgrad/network/initial_weights.hpp"
+#include "chalkgrad/network/network_graph.hpp"
+#include "chalkgrad/network/network_objective.hpp"
+#include "chalkgrad/network/predict.hpp"
+#include "chalkgrad/network/train.hpp"
+
+#include "chalkgrad/check/backprop.hpp"
+#include "chalkgrad/check/cases.hpp"
+#include "chalkgrad/check/check_gradient.hpp"
+#include "chalkgrad/check/check_op.hpp"
+#include "chalkgrad/check/finite_differences.hpp"
+#include "chalkgrad/check/three_way.hpp"
+
+#include "chalkgrad/report/check_table.hpp"

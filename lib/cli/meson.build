@@ -1,0 +1,18 @@
+chalkgrad_command = executable(
+  'chalkgrad',
+  files(
+    'check.cpp',
+    'command.cpp',
+    'demo.cpp',
+    'main.cpp',
+    'network_options.cpp',
+    'output.cpp',
+  ),
+  cpp_args: '-DCHALKGRAD_VERSION="@0@"'.format(meson.project_version()),
+  cpp_pch: 'pch/command.hpp',
+  dependencies: [chalkgrad_dep, fmt, json, dependency('CLI11', include_type: 'system')],
+  # It only parses and prints, and optimising CLI11 would double the time of a first build.
+  override_options: ['optimization=0'],
+  install: true,
+  install_rpath: get_option('prefix') / get_option('libdir'),
+)

@@ -1,0 +1,46 @@
+#include "cli/network_options.hpp"
+
+#include <algorithm>
+
+namespace chalkgrad::cli {
+
+Layers read_widths(const std::string& text) {
+    Layers widths;
+    for (std::size_t begin = 0; begin <= text.size();) {
+        const std::size_t end = std::min(text.find(',', begin), text.size());
+        widths.push_back(read_count(text.substr(begin, end - begin), 1));
+        begin = end + 1;
+    }
+    return widths;
+}
+
+void add_unit_options(Command command, Activation& activation, Loss& loss) {
+    command.choice("--activation", activation,
+                   {{"sigmoid", Activation::sigmoid}, {"tanh", Activation::tanh}, {"relu", Activation::relu}},
+                   "The hidden units (default sigmoid)");
+    command.choice(
+        "--loss", loss,
+        {{"cross-entropy", Loss::cross_entropy}, {"softmax", Loss::softmax}, {"squared-error", Loss::squared_error}},
+        "The loss; squared-error has linear outputs (default cross-entropy)");
+}
+
+void add_run_options(Command command, TrainOptions& options) {
+    command.option("--seed", "N", "The seed of everything random (default 1)",
+                   [&options](const std::string& text) { options.seed = read_count(text, 0); });
+    command.count("--threads", options.threads, 1, "How many threads; it changes no result (default every core)");
+}
+
+void add_network_options(Command command, TrainOptions& options) {
+    command.option(
+        "--hidden", "WIDTHS", "The hidden layers, such as 25,10; none is logistic regression (default 25)",
+        [&options](const std::string& text) { options.hidden = text == "none" ? Layers{} : read_widths(text); });
+    command.number("--lambda", options.lambda, "The strength of the penalty on the weights (default 1)");
+    add_unit_options(command, options.activation, options.loss);
+    add_run_options(command, options);
+}
+
+void add_json_flag(Command command, bool& json) {
+    command.flag("--json", json, "Print one JSON object and nothing else");
+}
+
+}  // namespace chalkgrad::cli

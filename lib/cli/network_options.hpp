@@ -1,0 +1,24 @@
+#pragma once
+
+#include "chalkgrad/network/train.hpp"
+#include "cli/command.hpp"
+
+// The options that several subcommands share, so that each has one spelling.
+namespace chalkgrad::cli {
+
+/// Whole numbers from 1 up with commas between them, such as "400,25,10".
+Layers read_widths(const std::string& text);
+
+/// --activation and --loss.
+void add_unit_options(Command command, Activation& activation, Loss& loss);
+
+/// --seed and --threads.
+void add_run_options(Command command, TrainOptions& options);
+
+/// Those four, with --hidden and --lambda.
+void add_network_options(Command command, TrainOptions& options);
+
+/// --json.
+void add_json_flag(Command command, bool& json);
+
+}  // namespace chalkgrad::cli

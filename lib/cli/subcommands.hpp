@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace chalkgrad::cli {
+
+Action declare_demo(Command command);
+Action declare_check(Command command);
+
+}  // namespace chalkgrad::cli

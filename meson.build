@@ -1,0 +1,20 @@
+project(
+  'chalkgrad',
+  'cpp',
+  version: '0.1.0',
+  license: ['MIT', 'CC-BY-SA-3.0'],
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+compiler = meson.get_compiler('cpp')
+python = find_program('python3')
+
+subdir('lib')
+
+if not meson.is_subproject()
+  subdir('tutorials')
+  if get_option('tests')
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,41 @@
+compiler.has_header('doctest/doctest.h', required: true)
+
+# Each folder mirrors one of lib/chalkgrad, and adds its doctest files to this list.
+test_sources = files('main.cpp')
+folders = ['tensor', 'autodiff', 'by_hand', 'optimize', 'data', 'network', 'check', 'diagnose', 'explain', 'report']
+
+# Scripts that test from outside, as {name: file}. Exit code 77 reports one as skipped.
+test_scripts = {}
+
+foreach folder : folders + ['cli']
+  subdir(folder)
+endforeach
+
+unit_tests = executable(
+  'unit_tests',
+  test_sources,
+  cpp_args: '-DCHALKGRAD_TESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
+  cpp_pch: 'pch/tests.hpp',
+  dependencies: [chalkgrad_dep, fmt, dependency('threads')],
+  # The work is in the library, so optimising the tests would only slow their build.
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+
+# Tests run side by side, so a thread that waits for another should sleep and not spin.
+test_environment = {
+  'CHALKGRAD': chalkgrad_command.full_path(),
+  'OMP_WAIT_POLICY': 'passive',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir() / 'support',
+}
+
+foreach folder : folders
+  test(folder, unit_tests, args: ['--source-file=*tests/@0@/*'.format(folder), '--test-suite-exclude=slow'],
+       env: test_environment, timeout: 600)
+endforeach
+test('training', unit_tests, args: '--test-suite=slow', suite: 'slow', env: test_environment, timeout: 600)
+
+foreach name, script : test_scripts
+  test(name, python, args: script, depends: chalkgrad_command, env: test_environment, timeout: 600)
+endforeach
