@@ -1,5 +1,6 @@
 library_sources += files(
   'dataset.cpp',
+  'detail/files.cpp',
   'digits.cpp',
 )
 library_sources += embed.process('builtin/mnist_5k.csv.gz')
