@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "chalkgrad/network/network_graph.hpp"
+
+namespace chalkgrad {
+
+/// How a derivation is written: as formulas to read, or as a function to run.
+enum class Format { text, latex, octave, numpy };
+
+struct DeriveOptions {
+    Format format = Format::text;
+};
+
+/// The forward pass to an output of one number, and the backward pass to `nodes`, with a line for each named node.
+/// As code it is a function of the named leaves; an op that the language cannot write is an error.
+std::string derive(const Node& output, const std::vector<Node>& nodes, const DeriveOptions& options = {});
+
+/// A network's derivation in the course's symbols, δ = m ∂J/∂z and D = ∂J/∂Θ. As code it runs for any m.
+std::string derive(const NetworkGraph& network, const DeriveOptions& options = {});
+
+}  // namespace chalkgrad
