@@ -1,7 +1,10 @@
 compiler.has_header('doctest/doctest.h', required: true)
 
+# Apart from the tests, because their precompiled header would hide doctest's main from it.
+doctest_main = static_library('doctest_main', 'main.cpp', override_options: ['optimization=0'], build_by_default: false)
+
 # Each folder mirrors one of lib/chalkgrad, and adds its doctest files to this list.
-test_sources = files('main.cpp')
+test_sources = []
 folders = ['tensor', 'autodiff', 'by_hand', 'optimize', 'data', 'network', 'check', 'diagnose', 'explain', 'report']
 
 # Scripts that test from outside, as {name: file}. Exit code 77 reports one as skipped.
@@ -16,6 +19,7 @@ unit_tests = executable(
   test_sources,
   cpp_args: '-DCHALKGRAD_TESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
   cpp_pch: 'pch/tests.hpp',
+  link_with: doctest_main,
   dependencies: [chalkgrad_dep, fmt, dependency('threads')],
   # The work is in the library, so optimising the tests would only slow their build.
   override_options: ['optimization=0'],

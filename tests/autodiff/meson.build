@@ -1,0 +1,1 @@
+test_sources += files('grad_test.cpp', 'ops_test.cpp')

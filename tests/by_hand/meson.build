@@ -1,0 +1,1 @@
+test_sources += files('deltas_test.cpp')

@@ -1,0 +1,1 @@
+test_sources += files('check_gradient_test.cpp', 'three_way_test.cpp')

@@ -1,0 +1,1 @@
+test_scripts += {'usage': files('usage_test.py')}

@@ -1,0 +1,1 @@
+test_sources += files('blockwise_test.cpp', 'optimizers_test.cpp')

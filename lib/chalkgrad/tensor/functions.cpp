@@ -74,7 +74,12 @@ Tensor softmax(const Tensor& z, std::size_t axis) {
 }
 
 Tensor detail::exp_of(const Tensor& x) {
-    return map_batches(x, [](Batch entries) { return xsimd::exp(entries); });
+    Tensor powers = map_batches(x, [](Batch entries) { return xsimd::exp(entries); });
+    // xsimd overflows and underflows a little before a double does.
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (std::abs(x.flat(i)) > 700) powers.flat(i) = std::exp(x.flat(i));
+    }
+    return powers;
 }
 
 Tensor detail::log_of(const Tensor& x) {

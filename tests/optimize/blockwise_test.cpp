@@ -1,0 +1,124 @@
+#include "chalkgrad/optimize/blockwise.hpp"
+
+#include <mutex>
+#include <set>
+
+#include "chalkgrad/autodiff/ops.hpp"
+#include "chalkgrad/tensor/measure.hpp"
+#include "chalkgrad/tensor/random.hpp"
+#include "chalkgrad/tensor/rearrange.hpp"
+#include "support/expect.hpp"
+
+using namespace chalkgrad;
+using namespace chalkgrad::testing;
+
+namespace {
+
+using Parameters = std::vector<Node>;
+
+// It uses one matrix only transposed, twice; one both ways; and a vector, a cube and a scalar.
+Node odd_loss(const Parameters& p, const Block& block) {
+    const Node hidden = tanh(matmul(block.x, transpose(p[0])) + p[2]) + matmul(square(block.x), transpose(p[0]));
+    const Node output = matmul(matmul(hidden, p[1]), transpose(p[1])) * p[4] + sum(sum(sin(p[3]), 0), 1);
+    return sum(square(output - block.y), 1);
+}
+
+Node odd_penalty(const Parameters& p) { return sum(square(p[0])) + sum(exp(p[2])); }
+
+struct Problem {
+    explicit Problem(std::size_t m) : x(Random(1).normal({m, 4})), y(Random(2).normal({m, 3})) {}
+
+    Blockwise cost{{{3, 4}, {3, 2}, {3}, {2, 3, 4}, {}}, odd_loss, odd_penalty};
+    Tensor x;
+    Tensor y;
+    Tensor parameters = Random(3).normal({46});
+};
+
+Evaluation in_one_graph(const Problem& problem, const Tensor& x, const Tensor& y) {
+    return graph_objective(problem.cost.shapes, [&](const Parameters& p) {
+        return mean(odd_loss(p, {Node{x}, Node{y}})) + odd_penalty(p);
+    })(problem.parameters);
+}
+
+void check_same(const Evaluation& a, const Evaluation& b) {
+    CHECK(std::abs(a.cost - b.cost) < 1e-13 * b.cost);
+    CHECK(relative_difference(a.gradient, b.gradient) < 1e-13);
+}
+
+}  // namespace
+
+TEST_CASE("blocks give what one graph gives, for any number of rows") {
+    for (const std::size_t m : {1, 2, 64, 65, 1000, 9001}) {
+        const Problem problem(m);
+        const Evaluation blocks = blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters);
+        check_same(blocks, in_one_graph(problem, problem.x, problem.y));
+        CHECK(blockwise_cost(problem.cost, problem.x, problem.y)(problem.parameters) == blocks.cost);
+    }
+}
+
+TEST_CASE("a batch is the mean over its rows, with the penalty once") {
+    const Problem problem(500);
+    Indices rows = Random(4).permutation(500);
+    rows.resize(200);
+    check_same(blockwise_batches(problem.cost, problem.x, problem.y)(problem.parameters, rows, 1),
+               in_one_graph(problem, gather(problem.x, rows), gather(problem.y, rows)));
+}
+
+TEST_CASE("the number of threads changes no bit") {
+    Problem problem(3000);
+    problem.cost.threads = 1;
+    const Evaluation alone = blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters);
+    for (const std::size_t threads : {2, 3, 7}) {
+        problem.cost.threads = threads;
+        const Evaluation together = blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters);
+        CHECK(together.cost == alone.cost);
+        CHECK(distance(together.gradient, alone.gradient) == 0);
+    }
+}
+
+TEST_CASE("each block has its own seed, which follows from the batch's") {
+    Problem problem(640);
+    std::mutex mutex;
+    std::set<std::uint64_t> seeds;
+    problem.cost.loss = [&](const Parameters& p, const Block& block) {
+        const std::scoped_lock lock(mutex);
+        seeds.insert(block.seed);
+        return odd_loss(p, block);
+    };
+    const BatchObjective batches = blockwise_batches(problem.cost, problem.x, problem.y);
+    const Indices rows = Random(1).permutation(640);
+    batches(problem.parameters, rows, 1);
+    const std::size_t blocks = seeds.size();
+    CHECK(blocks > 1);
+    batches(problem.parameters, rows, 1);
+    CHECK(seeds.size() == blocks);
+    batches(problem.parameters, rows, 2);
+    CHECK(seeds.size() == 2 * blocks);
+}
+
+TEST_CASE("an exception in one block reaches the caller") {
+    Problem problem(3000);
+    problem.cost.threads = 4;
+    problem.x(2500, 0) = 1e9;
+    problem.cost.loss = [](const Parameters& p, const Block& block) {
+        if (max(block.x).number() > 1e6) throw std::domain_error("an outlier");
+        return odd_loss(p, block);
+    };
+    const Objective objective = blockwise_objective(problem.cost, problem.x, problem.y);
+    CHECK_THROWS_WITH_AS(objective(problem.parameters), "an outlier", std::domain_error);
+}
+
+TEST_CASE("a cost of the wrong form is refused") {
+    const Problem problem(10);
+    const auto refusal = [&](const Blockwise& cost, const Tensor& y) {
+        return error_of([&] { blockwise_objective(cost, problem.x, y)(problem.parameters); });
+    };
+    const auto& shapes = problem.cost.shapes;
+    const auto averaged = [](const Parameters& p, const Block& block) { return mean(odd_loss(p, block)); };
+    const auto detached = [](Parameters p, const Block& block) { return p[1] = detach(p[1]), odd_loss(p, block); };
+    CHECK(mentions(refusal({shapes, averaged}, problem.y), "block of 10 examples is a scalar"));
+    CHECK(mentions(refusal({shapes, detached}, problem.y), "does not depend on parameter 2"));
+    CHECK(mentions(refusal({shapes, odd_loss, [](const Parameters& p) { return p[0]; }}, problem.y), "penalty is 3×4"));
+    CHECK(mentions(refusal(problem.cost, zeros({9, 3})), "X is 10×4, but Y is 9×3"));
+    CHECK(mentions(refusal({{{3, 4}}, odd_loss}, problem.y), "the vector has 46"));
+}
