@@ -40,6 +40,8 @@ foreach folder : folders
 endforeach
 test('training', unit_tests, args: '--test-suite=slow', suite: 'slow', env: test_environment, timeout: 600)
 
+subdir('bench')
+
 foreach name, script : test_scripts
   test(name, python, args: script, depends: chalkgrad_command, env: test_environment, timeout: 600)
 endforeach
