@@ -43,4 +43,7 @@
 #include "chalkgrad/check/finite_differences.hpp"
 #include "chalkgrad/check/three_way.hpp"
 
+#include "chalkgrad/diagnose/diagnose.hpp"
+#include "chalkgrad/diagnose/diagnosis.hpp"
+
 #include "chalkgrad/report/check_table.hpp"
