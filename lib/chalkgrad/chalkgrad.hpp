@@ -47,3 +47,5 @@
 #include "chalkgrad/diagnose/diagnosis.hpp"
 
 #include "chalkgrad/report/check_table.hpp"
+#include "chalkgrad/report/figures.hpp"
+#include "chalkgrad/report/page.hpp"

@@ -1,0 +1,100 @@
+#include "chalkgrad/report/detail/svg.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "chalkgrad/data/detail/files.hpp"
+
+namespace chalkgrad::detail {
+namespace {
+
+constexpr double character_width = 7.6;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+    std::string safe;
+    for (const char c : text) {
+        if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
+            safe += fmt::format("&#{};", static_cast<int>(c));
+        } else {
+            // XML cannot hold most control characters, even as references.
+            safe += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+        }
+    }
+    return safe;
+}
+
+double text_width(std::string_view text) {
+    return character_width * static_cast<double>(std::ranges::count_if(text, starts_character));
+}
+
+std::string shortened(std::string_view text, double width) {
+    if (text_width(text) <= width) return std::string(text);
+    double used = character_width;
+    const auto end = std::ranges::find_if(text, [&](char byte) {
+        if (!starts_character(byte)) return false;
+        used += character_width;
+        return used > width;
+    });
+    return std::string(text.begin(), end) + "…";
+}
+
+std::string text_at(double x, double y, std::string_view text, std::string_view anchor, std::string_view attributes) {
+    if (text.empty()) return "";
+    const std::string anchored = anchor == "middle" ? "" : fmt::format(R"( text-anchor="{}")", anchor);
+    return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\"{}{}{}>{}</text>\n", x, y, anchored,
+                       attributes.empty() ? "" : " ", attributes, escaped(text));
+}
+
+std::string upright_text_at(double x, double y, std::string_view text) {
+    return text_at(x, y, text, "middle", fmt::format(R"~(transform="rotate(-90 {:.1f} {:.1f})")~", x, y));
+}
+
+// The figure brings its own paper, because a site's theme need not be the scheme that the browser reports.
+Figure on_paper(const std::string& elements, double width, double height, const std::string& title,
+                const std::string& description) {
+    constexpr double magnification = 1.25;
+    constexpr double bold_widening = 1.15;
+    const double paper_width = std::ceil(std::max(width, bold_widening * text_width(title) + 16));
+    const double title_height = title.empty() ? 0 : 26;
+    const double paper_height = std::ceil(height + title_height);
+    return {fmt::format(
+        R"~(<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" class="chalkgrad" )~"
+        R"~(width="{:.0f}" height="{:.0f}" viewBox="0 0 {} {}" role="img" aria-label="{}" color="#1f2328" )~"
+        R"~(fill="currentColor" font-family="system-ui,sans-serif" font-size="13" text-anchor="middle">
+<style>@media screen and (prefers-color-scheme:dark){{.chalkgrad{{color:#e6edf3}}.chalkgrad .paper{{fill:#161b22}}}}</style>
+<rect class="paper" width="100%" height="100%" rx="6" fill="#fff"/>
+{}<g transform="translate({:.1f} {})">
+{}</g>
+</svg>
+)~",
+        magnification * paper_width, magnification * paper_height, paper_width, paper_height,
+        escaped(title.empty() ? description : title + ": " + description),
+        text_at(paper_width / 2, 22, title, "middle", R"(font-weight="600")"), (paper_width - width) / 2, title_height,
+        elements)};
+}
+
+void write_with_folders(const std::filesystem::path& path, std::string_view text) {
+    std::error_code failure;
+    if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), failure);
+    if (failure) throw Error(fmt::format("Cannot make the folder of {}: {}.", path.string(), failure.message()));
+    write_file(path, text);
+}
+
+}  // namespace chalkgrad::detail
+
+namespace chalkgrad {
+
+void save(const Figure& figure, const std::filesystem::path& path) {
+    if (path.has_extension() && path.extension() != ".svg" && path.extension() != ".SVG") {
+        throw Error(fmt::format("Cannot save a figure as {}: figures are SVG, so name it .svg.", path.string()));
+    }
+    detail::write_with_folders(path, figure.svg);
+}
+
+}  // namespace chalkgrad

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "chalkgrad/report/figures.hpp"
+
+namespace chalkgrad::detail {
+
+/// The text as it must be written in SVG or HTML, between tags or in a quoted attribute.
+std::string escaped(std::string_view text);
+
+/// About how wide the text is in a figure's font, erring on the wide side.
+double text_width(std::string_view text);
+
+/// The text, cut short with … if it is wider than `width`.
+std::string shortened(std::string_view text, double width);
+
+/// A <text> element that shows `text` as it is; the anchor is "start", "middle" or "end".
+std::string text_at(double x, double y, std::string_view text, std::string_view anchor = "middle",
+                    std::string_view attributes = "");
+
+/// The same, centred, and turned to read upwards.
+std::string upright_text_at(double x, double y, std::string_view text);
+
+/// Puts the elements of a width×height drawing on paper that follows the reader's light or dark scheme, under a title
+/// if there is one. `description` is read out to those who cannot see it.
+Figure on_paper(const std::string& elements, double width, double height, const std::string& title,
+                const std::string& description);
+
+/// write_file, after making any folders that are missing.
+void write_with_folders(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace chalkgrad::detail
