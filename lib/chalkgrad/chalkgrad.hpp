@@ -46,6 +46,9 @@
 #include "chalkgrad/diagnose/diagnose.hpp"
 #include "chalkgrad/diagnose/diagnosis.hpp"
 
+#include "chalkgrad/explain/derive.hpp"
+#include "chalkgrad/explain/dot.hpp"
+
 #include "chalkgrad/report/check_table.hpp"
 #include "chalkgrad/report/figures.hpp"
 #include "chalkgrad/report/page.hpp"
