@@ -4,6 +4,7 @@ chalkgrad_command = executable(
     'check.cpp',
     'command.cpp',
     'demo.cpp',
+    'derive.cpp',
     'main.cpp',
     'network_options.cpp',
     'output.cpp',

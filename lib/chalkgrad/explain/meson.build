@@ -1,5 +1,16 @@
 library_sources += files(
+  'derive.cpp',
+  'detail/abbreviate.cpp',
+  'detail/built_in.cpp',
+  'detail/derivation.cpp',
+  'detail/language.cpp',
+  'detail/mathematics.cpp',
   'detail/names.cpp',
+  'detail/numpy.cpp',
+  'detail/octave.cpp',
+  'detail/program.cpp',
+  'detail/simplifier.cpp',
+  'detail/steps.cpp',
   'dot.cpp',
 )
 

@@ -1,0 +1,123 @@
+#include "chalkgrad/explain/detail/program.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cctype>
+#include <cmath>
+
+#include "chalkgrad/explain/detail/names.hpp"
+#include "chalkgrad/tensor/detail/operand_error.hpp"
+
+namespace chalkgrad::detail {
+namespace {
+
+constexpr std::size_t longest_identifier = 50;
+constexpr std::size_t largest_literal = 1000;
+
+// ASCII letters, digits and underscores, with a letter first.
+std::string identifier(const std::string& name) {
+    std::string word;
+    for (const std::string& c : characters_of(name)) {
+        const std::string spelled = std::isalnum(static_cast<unsigned char>(c[0])) != 0 ? c : greek_word(c);
+        if (!spelled.empty() || !(word.empty() || word.ends_with('_'))) word += spelled.empty() ? "_" : spelled;
+    }
+    const bool starts_well = std::isalpha(static_cast<unsigned char>(word[0])) != 0;
+    return fmt::format("{}{:.{}}", starts_well ? "" : "x", word, longest_identifier);
+}
+
+std::map<const Term*, std::string> variables_of(const Derivation& derivation, const Syntax& syntax) {
+    std::map<const Term*, std::string> variables;
+    Names names;
+    for (const auto* lines : {&derivation.arguments, &derivation.constants, &derivation.forward, &derivation.backward}) {
+        for (const Line& line : *lines) {
+            const Term& symbol = *line.symbol;
+            const bool gradient = symbol.kind == Term::Kind::gradient;
+            const std::string word = identifier(gradient ? "d" + derivation.output + "_d" + symbol.name : symbol.name);
+            const bool taken = syntax.reserved.find(" " + word + " ") != std::string::npos || syntax.helpers.contains(word);
+            variables[&symbol] = names.unique(taken ? word + "_" : word);
+        }
+    }
+    return variables;
+}
+
+std::string about_network(const Syntax& syntax) {
+    return fmt::format(
+        "{0}{1} The cost J of a network, and its gradients: D1 for Theta1, and so on.\n"
+        "{0}{1} X has a row for each example, without a column of ones; Y has a row of targets for each.\n",
+        syntax.indent, syntax.comment);
+}
+
+std::string about_arguments(const Derivation& derivation, const Language& language, const Syntax& syntax) {
+    std::string about = syntax.indent + syntax.comment + " The output and its gradients, for these shapes:\n";
+    for (const Line& line : derivation.arguments) {
+        const Shape& shape = line.symbol->shape;
+        const std::string size = shape.size() < 2 ? shape_text(shape) : fmt::format("{}", fmt::join(shape, " by "));
+        about += fmt::format("{}{}   {}: {}{}\n", syntax.indent, syntax.comment, language.write(*line.symbol), size,
+                             shape.size() == 1 && language.vectors_are_columns ? ", as a column" : "");
+    }
+    return about;
+}
+
+}  // namespace
+
+Program program_of(const Derivation& derivation, const Syntax& syntax) {
+    const auto variables = variables_of(derivation, syntax);
+    std::map<std::string, std::string> called;
+    const auto require_writable = [&](const Term& term) {
+        if (term.kind == Term::Kind::custom) {
+            throw Error(fmt::format("derive: {} is not one of chalkgrad's own ops, so there is no {} for it. Text "
+                                    "and LaTeX can write it.",
+                                    printable(term.name), syntax.name));
+        }
+        if (syntax.language.vectors_are_columns && term.shape.size() > 2) {
+            throw Error(fmt::format("derive: the graph holds a {} array, but {} is written only for scalars, vectors "
+                                    "and matrices. NumPy has no such limit.",
+                                    to_text(term.shape), syntax.name));
+        }
+    };
+    Language language = syntax.language;
+    language.fill = fill_in;
+    language.symbol = [&](const Term& term) {
+        require_writable(term);
+        return Written{variables.at(&term)};
+    };
+    language.notation = [&](const Term& term) {
+        require_writable(term);
+        if (const auto helper = syntax.helpers.find(term.name); helper != syntax.helpers.end()) called.insert(*helper);
+        return syntax.language.notation(term);
+    };
+
+    Program program;
+    const auto assign = [&](const Line& line, const std::string& value) {
+        program.body += syntax.indent + language.write(*line.symbol) + " = " + value + syntax.end + "\n";
+    };
+    program.body = fmt::format("\n{}{} Forward\n", syntax.indent, syntax.comment);
+    for (const Line& line : derivation.constants) {
+        if (line.node->value().size() > largest_literal) {
+            throw Error(fmt::format("derive: a {} constant is too large to write out. Make it a Node with a name, "
+                                    "and it will be an argument.",
+                                    shape_text(line.symbol->shape)));
+        }
+        require_writable(*line.symbol);
+        assign(line, syntax.literal(line.node->value()));
+    }
+    for (const Line& line : derivation.forward) assign(line, language.write(*line.formula));
+    program.body += fmt::format("\n{}{} Backward\n", syntax.indent, syntax.comment);
+    for (const Line& line : derivation.backward) assign(line, language.write(*line.formula));
+
+    for (const Line& line : derivation.arguments) program.arguments.push_back(language.write(*line.symbol));
+    if (derivation.of_network) std::erase(program.arguments, "m");
+    for (const Term* result : derivation.results) program.results.push_back(language.write(*result));
+    program.about = derivation.of_network ? about_network(syntax) : about_arguments(derivation, language, syntax);
+    for (const auto& helper : called) program.helpers.push_back(helper.second);
+    return program;
+}
+
+std::string exact_number(double number, const std::string& prefix) {
+    if (std::isnan(number)) return prefix + "nan";
+    if (std::isinf(number)) return (number < 0 ? "-" : "") + prefix + "inf";
+    return fmt::format("{}", number);
+}
+
+}  // namespace chalkgrad::detail
