@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "chalkgrad/check/three_way.hpp"
+#include "chalkgrad/data/scaling.hpp"
 #include "chalkgrad/network/train.hpp"
 
 // Web pages, each in one call: save(stepper_page(cost, {w, b}), "steps.html");
@@ -26,8 +26,9 @@ Page stepper_page(const Node& output, const std::vector<Node>& nodes, const std:
 struct ReportOptions {
     std::string title = {};  ///< such as the name of the data
 
-    /// From the data's m×n features to the network's inputs, if they differ; it may only shift and stretch each column.
-    std::function<Tensor(const Tensor& x)> scale = {};
+    /// What was done to the data before training, as in a Model. The report takes the data as it was before.
+    Scaling feature_scaling = {};
+    Scaling target_scaling = {};
 
     /// Checks that were run already; with none, the report checks the network on some of the training examples.
     std::vector<ThreeWayCheck> checks = {};
