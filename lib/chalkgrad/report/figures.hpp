@@ -50,7 +50,7 @@ Figure draw_boundary(const Dataset& data, const Classifier& classifier, const Ax
 
 enum class Shades {
     grey,           ///< black for the smallest value of all the images, white for the largest
-    signed_colours  ///< blue below zero, white at zero, red above; each image is scaled by itself, as suits weights
+    signed_colours  ///< blue below zero, white at zero, orange above; each image is scaled by itself, as suits weights
 };
 
 struct ImageOptions {

@@ -17,30 +17,7 @@ using detail::shortened;
 using detail::text_at;
 using detail::text_width;
 
-// Few shades make a small file. The number is odd so that zero has one of its own.
-constexpr int shade_count = 33;
 constexpr double margin = 10;
-
-// Colour 0 is transparent, for the gaps between images.
-std::vector<detail::Rgba> palette(Shades shades) {
-    constexpr detail::Rgba blue{0, 82, 150, 255};
-    constexpr detail::Rgba red{190, 60, 0, 255};
-    std::vector<detail::Rgba> colours(1);
-    for (int k = 0; k < shade_count; ++k) {
-        const double t = k / (shade_count - 1.0);
-        detail::Rgba& colour = colours.emplace_back(blue);
-        for (std::size_t c = 0; c < 3; ++c) {
-            const double tinted = std::lerp(255.0, (t < 0.5 ? blue : red).at(c), std::abs(2 * t - 1));
-            colour.at(c) = static_cast<std::uint8_t>(std::lround(shades == Shades::grey ? 255 * t : tinted));
-        }
-    }
-    return colours;
-}
-
-std::uint8_t shade(double value, double low, double high) {
-    const double t = high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5;
-    return static_cast<std::uint8_t>(1 + std::lround(t * (shade_count - 1)));
-}
 
 // Where the images stand in one bitmap, counted in their own pixels.
 struct Grid {
@@ -55,7 +32,7 @@ struct Grid {
 detail::Bitmap paint(const Tensor& rows, const ImageLayout& layout, Shades shades, const Grid& grid) {
     const std::size_t width = grid.left(grid.columns - 1) + layout.width;
     const std::size_t height = grid.top(rows.shape(0) - 1) + grid.cell_height;
-    detail::Bitmap bitmap{width, std::vector<std::uint8_t>(width * height), palette(shades)};
+    detail::Bitmap bitmap{width, std::vector<std::uint8_t>(width * height), detail::palette(shades)};
     auto [low, high] = std::ranges::minmax(std::span(rows.data(), rows.size()));
     for (std::size_t i = 0; i < rows.shape(0); ++i) {
         const std::span image(&rows(i, 0), rows.shape(1));
@@ -66,7 +43,7 @@ detail::Bitmap paint(const Tensor& rows, const ImageLayout& layout, Shades shade
         for (std::size_t y = 0; y < layout.height; ++y) {
             for (std::size_t x = 0; x < layout.width; ++x) {
                 const double value = image[layout.column_major ? x * layout.height + y : y * layout.width + x];
-                bitmap.pixels[(grid.top(i) + y) * width + grid.left(i) + x] = shade(value, low, high);
+                bitmap.pixels[(grid.top(i) + y) * width + grid.left(i) + x] = detail::shade(value, low, high);
             }
         }
     }
@@ -138,9 +115,9 @@ Figure draw_images(const Tensor& rows, const ImageLayout& layout, const ImageOpt
                     "style=\"image-rendering:pixelated\" xlink:href=\"{}\"/>\n",
                     left, margin, length(bitmap.width), height, detail::png_url(bitmap));
     for (std::size_t i = 0; i < options.captions.size(); ++i) {
-        elements += text_at(left + length(grid.left(i)) + zoom * image_width / 2,
-                            margin + length(grid.top(i) + layout.height) + 14,
-                            shortened(options.captions[i], longest_caption));
+        elements +=
+            text_at(left + length(grid.left(i)) + zoom * image_width / 2,
+                    margin + length(grid.top(i) + layout.height) + 14, shortened(options.captions[i], longest_caption));
     }
     return detail::on_paper(elements, 2 * left + length(bitmap.width), margin + height + 6, options.title,
                             fmt::format("{} images of {}×{} pixels", count, layout.height, layout.width));

@@ -1,5 +1,6 @@
 library_sources += files(
   'check_table.cpp',
+  'detail/graphviz.cpp',
   'detail/plot.cpp',
   'detail/png.cpp',
   'detail/svg.cpp',

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "chalkgrad/data/detail/files.hpp"
+#include "chalkgrad/explain/detail/names.hpp"
 
 namespace chalkgrad::detail {
 namespace {
@@ -15,19 +16,6 @@ constexpr double character_width = 7.6;
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 }  // namespace
-
-std::string escaped(std::string_view text) {
-    std::string safe;
-    for (const char c : text) {
-        if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
-            safe += fmt::format("&#{};", static_cast<int>(c));
-        } else {
-            // XML cannot hold most control characters, even as references.
-            safe += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-        }
-    }
-    return safe;
-}
 
 double text_width(std::string_view text) {
     return character_width * static_cast<double>(std::ranges::count_if(text, starts_character));
@@ -48,7 +36,7 @@ std::string text_at(double x, double y, std::string_view text, std::string_view 
     if (text.empty()) return "";
     const std::string anchored = anchor == "middle" ? "" : fmt::format(R"( text-anchor="{}")", anchor);
     return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\"{}{}{}>{}</text>\n", x, y, anchored,
-                       attributes.empty() ? "" : " ", attributes, escaped(text));
+                       attributes.empty() ? "" : " ", attributes, as_xml_text(text));
 }
 
 std::string upright_text_at(double x, double y, std::string_view text) {
@@ -74,7 +62,7 @@ Figure on_paper(const std::string& elements, double width, double height, const 
 </svg>
 )~",
         magnification * paper_width, magnification * paper_height, paper_width, paper_height,
-        escaped(title.empty() ? description : title + ": " + description),
+        as_xml_text(title.empty() ? description : title + ": " + description),
         text_at(paper_width / 2, 22, title, "middle", R"(font-weight="600")"), (paper_width - width) / 2, title_height,
         elements)};
 }

@@ -7,9 +7,6 @@
 
 namespace chalkgrad::detail {
 
-/// The text as it must be written in SVG or HTML, between tags or in a quoted attribute.
-std::string escaped(std::string_view text);
-
 /// About how wide the text is in a figure's font, erring on the wide side.
 double text_width(std::string_view text);
 
