@@ -1,0 +1,89 @@
+#include "chalkgrad/diagnose/detail/crashes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace chalkgrad::detail {
+namespace {
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> signs) {
+    return std::ranges::any_of(signs, [text](std::string_view sign) { return text.find(sign) != std::string::npos; });
+}
+
+// The runs of digits in a text, as numbers.
+std::vector<long> numbers_in(std::string_view text) {
+    std::vector<long> numbers;
+    bool inside = false;
+    for (const char letter : text) {
+        const bool is_digit = std::isdigit(static_cast<unsigned char>(letter)) != 0;
+        if (is_digit && !inside) numbers.push_back(0);
+        if (is_digit && numbers.back() < 1'000'000'000) numbers.back() = 10 * numbers.back() + (letter - '0');
+        inside = is_digit;
+    }
+    return numbers;
+}
+
+// `cause` is the interpreter's message, and `code` the line that it stopped at.
+std::string advice_on_shapes(std::string_view cause, std::string_view code) {
+    for (const long number : numbers_in(code)) {
+        if (number <= 10) continue;
+        return fmt::format(
+            "That line has the fixed size {} in it. Take every size from the arguments, and m from the rows of X.", number);
+    }
+    const char* general = "Write the size of each matrix beside that line, and compare them with the sizes of the call.";
+    // Octave says "op1 is 5x8, op2 is 9x3", and NumPy "size 9 is different from 8" or "8 (dim 1) != 9 (dim 0)".
+    const std::vector<long> numbers = numbers_in(cause);
+    const auto from_end = [&](std::size_t i) { return numbers.size() < i ? 0 : numbers[numbers.size() - i]; };
+    long gap = 0;
+    if (has_any(cause, {"operator *:"})) gap = from_end(4) - from_end(2);
+    if (has_any(cause, {"is different from"})) gap = from_end(2) - from_end(1);
+    if (has_any(cause, {"not aligned"})) gap = from_end(4) - from_end(2);
+    if (std::abs(gap) == 1) return fmt::format("The sizes differ by one: is a bias unit missing, or one too many? {}", general);
+    if (gap != 0) return fmt::format("Is a transpose missing, or are the factors in the wrong order? {}", general);
+    return fmt::format("{} A difference of one is usually the bias unit; swapped sizes are a missing transpose.", general);
+}
+
+}  // namespace
+
+std::string advice_on(const std::string& error) {
+    const std::string_view text = error;
+    const std::string_view cause = text.substr(0, text.find('\n'));
+    const std::string_view code = text.substr(cause.size());
+    if (has_any(cause, {"parse error"}) && has_any(code, {".+", ".-"})) {
+        return "Octave has dropped the operators .+ and .-, so write + and -, which already work entry by entry.";
+    }
+    if (has_any(cause, {"parse error", "SyntaxError", "IndentationError", "TabError"})) {
+        return "Fix the syntax at that line or just before it.";
+    }
+    if (has_any(cause, {"did not finish"})) {
+        return "Look for a loop that never ends, or for training inside the function. If it is only slow, raise --time-limit.";
+    }
+    if (has_any(cause, {"No module named"})) {
+        return "Install that module or put its file beside yours, or choose a Python that has it with --interpreter.";
+    }
+    if (has_any(cause, {"is not run"})) return "Pass that value as an argument, or compute it inside the function.";
+    if (has_any(cause, {"undefined", "is not defined", "Undefined", "Unrecognized", "UnboundLocalError"})) {
+        return "If that is a helper function, put its file beside yours. If it is a variable, set it before it is used.";
+    }
+    if (has_any(cause, {"The gradient has"})) {
+        return "Return one entry for each parameter: each D has the size of its Θ, bias column included.";
+    }
+    if (has_any(cause, {"The cost has"})) return "Sum the losses over both the examples and the outputs.";
+    if (has_any(cause, {"nonconformant", "out of bound", "dimension", "reshape", "shape", "matmul", "roll:", "index"})) {
+        return advice_on_shapes(cause, code);
+    }
+    return "Fix that, and run the diagnosis again.";
+}
+
+std::string sizes_of_call(const Probe& probe) {
+    std::vector<std::string> sizes{"X is " + to_text(probe.x.shape())};
+    for (const Shape& shape : theta_shapes(probe.layers)) {
+        sizes.push_back(fmt::format("Theta{} is {}", sizes.size(), to_text(shape)));
+    }
+    return fmt::format("The call was for {} and λ = {}: {}.", describe(probe), probe.lambda, fmt::join(sizes, ", "));
+}
+
+}  // namespace chalkgrad::detail

@@ -1,0 +1,46 @@
+#include "chalkgrad/diagnose/diagnose.hpp"
+
+#include <fmt/format.h>
+
+#include "chalkgrad/diagnose/detail/judge.hpp"
+
+namespace chalkgrad {
+namespace {
+
+detail::Answer answer_of(const Backprop& backprop, const detail::Probe& probe) {
+    try {
+        BackpropResult result = backprop(probe.parameters, probe.layers, probe.x, probe.labels, probe.lambda);
+        if (result.gradient.dimension() == 0 || result.gradient.size() == 0) return {result.cost};
+        result.gradient.reshape({result.gradient.size()});
+        return {result.cost, std::move(result.gradient)};
+    } catch (const std::exception& error) {
+        return {.error = fmt::format("The function threw an exception: {}", error.what())};
+    }
+}
+
+}  // namespace
+
+detail::Attempt detail::attempt_of(const Backprop& backprop, const std::vector<ProbeSet>& sets) {
+    Attempt attempt;
+    for (const ProbeSet& set : sets) {
+        for (const Probe& probe : set.probes) attempt.answers.emplace_back(answer_of(backprop, probe));
+    }
+    return attempt;
+}
+
+Diagnosis diagnose(const Backprop& backprop, const DiagnoseOptions& options) {
+    constexpr std::size_t deepest = 20;
+    if (!backprop) throw Error("diagnose: the function is empty.");
+    if (options.hidden_layers > deepest) {
+        throw Error(fmt::format("diagnose: hidden_layers is {}, but beyond {} the first layers' gradients vanish.",
+                                options.hidden_layers, deepest));
+    }
+    const auto sets = detail::probe_sets(options.hidden_layers);
+    Diagnosis diagnosis = detail::judge(sets, {detail::attempt_of(backprop, sets)}, options.hints);
+    if (diagnosis.verdict == Outcome::error && options.hidden_layers > 1) {
+        diagnosis.notes.emplace_back("For a function that takes one hidden layer only, pass {.hidden_layers = 1}.");
+    }
+    return diagnosis;
+}
+
+}  // namespace chalkgrad
