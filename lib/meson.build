@@ -13,6 +13,7 @@ library_dependencies = [
   matio,
   dependency('openblas', include_type: 'system'),
   dependency('openmp'),
+  dependency('iconv'),
   dependency('zlib'),
   dependency('libzip'),
 ]

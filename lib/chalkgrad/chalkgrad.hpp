@@ -29,8 +29,11 @@
 
 #include "chalkgrad/data/dataset.hpp"
 #include "chalkgrad/data/digits.hpp"
+#include "chalkgrad/data/load.hpp"
+#include "chalkgrad/data/scaling.hpp"
 
 #include "chalkgrad/network/initial_weights.hpp"
+#include "chalkgrad/network/model.hpp"
 #include "chalkgrad/network/network_graph.hpp"
 #include "chalkgrad/network/network_objective.hpp"
 #include "chalkgrad/network/predict.hpp"

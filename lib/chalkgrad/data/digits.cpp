@@ -1,13 +1,11 @@
 #include "chalkgrad/data/digits.hpp"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <string_view>
 
+#include "chalkgrad/data/detail/unpack.hpp"
 #include "chalkgrad/tensor/matmul.hpp"
 
 namespace chalkgrad {
@@ -19,23 +17,6 @@ namespace {
 constexpr std::size_t examples = 5000;
 constexpr std::size_t mnist_side = 28;
 constexpr std::size_t side = 20;
-
-std::string gunzip(std::string_view packed) {
-    // A gzip file ends with its unpacked size.
-    std::uint32_t size = 0;
-    for (std::size_t i = 1; i <= 4; ++i) size = size << 8U | static_cast<unsigned char>(packed[packed.size() - i]);
-    std::string text(size, '\0');
-    z_stream stream{};
-    stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-    stream.avail_in = static_cast<uInt>(packed.size());
-    stream.next_out = reinterpret_cast<Bytef*>(text.data());
-    stream.avail_out = size;
-    constexpr int gzip_window = 16 + MAX_WBITS;
-    const bool whole = inflateInit2(&stream, gzip_window) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    inflateEnd(&stream);
-    if (!whole) throw Error("The built-in digits are damaged. Build chalkgrad again from a fresh copy.");
-    return text;
-}
 
 // Keys' cubic with a = −0.5.
 double cubic_weight(double distance) {
@@ -65,7 +46,7 @@ Tensor resizer() {
 }  // namespace
 
 Dataset digits() {
-    const std::string text = gunzip(detail::embedded::mnist_5k_csv_gz());
+    const std::string text = detail::unpack(detail::embedded::mnist_5k_csv_gz());
     const char* at = text.data();
     const auto next_number = [&] {
         unsigned number = 0;

@@ -1,5 +1,7 @@
 library_sources += files(
   'initial_weights.cpp',
+  'model.cpp',
+  'model_file.cpp',
   'network_graph.cpp',
   'network_objective.cpp',
   'predict.cpp',
@@ -8,6 +10,7 @@ library_sources += files(
 
 install_headers(
   'initial_weights.hpp',
+  'model.hpp',
   'network_graph.hpp',
   'network_objective.hpp',
   'predict.hpp',

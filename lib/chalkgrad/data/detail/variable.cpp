@@ -1,0 +1,96 @@
+#include "chalkgrad/data/detail/variable.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "chalkgrad/tensor/rearrange.hpp"
+
+namespace chalkgrad::detail {
+namespace {
+
+// NumPy's float16: a sign, 5 bits of exponent and 10 of fraction.
+struct Half {
+    std::uint16_t bits;
+    explicit operator double() const {
+        const int exponent = bits >> 10U & 31;
+        const int fraction = bits & 1023;
+        const double special = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+        const double finite = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+        return std::copysign(exponent == 31 ? special : finite, bits >> 15U == 0 ? 1.0 : -1.0);
+    }
+};
+
+template <class Stored>
+bool convert(std::string_view bytes, NumberType type, Tensor& numbers) {
+    if (type.size != sizeof(Stored)) return false;
+    const bool swapped = type.big_endian != (std::endian::native == std::endian::big);
+    double* out = numbers.data();
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Stored)) {
+        std::array<char, sizeof(Stored)> raw{};
+        std::memcpy(raw.data(), bytes.data() + at, raw.size());
+        if (swapped) std::ranges::reverse(raw);
+        *out++ = static_cast<double>(std::bit_cast<Stored>(raw));
+    }
+    return true;
+}
+
+template <class... Stored>
+bool convert_one_of(std::string_view bytes, NumberType type, Tensor& numbers) {
+    return (convert<Stored>(bytes, type, numbers) || ...);
+}
+
+bool convert_any(std::string_view bytes, NumberType type, Tensor& numbers) {
+    if (type.kind == 'f') return convert_one_of<Half, float, double, long double>(bytes, type, numbers);
+    if (type.kind == 'i') return convert_one_of<int8_t, int16_t, int32_t, int64_t>(bytes, type, numbers);
+    return convert_one_of<uint8_t, uint16_t, uint32_t, uint64_t>(bytes, type, numbers);
+}
+
+}  // namespace
+
+std::size_t Budget::spend(const Shape& shape) {
+    constexpr std::size_t most_axes = 32;
+    if (shape.size() > most_axes) throw Error(fmt::format("it declares an array with {} axes.", shape.size()));
+    // An empty array is held to the limit too, so that no product of its other lengths overflows.
+    double size = 1;
+    for (const std::size_t length : shape) size *= static_cast<double>(std::max<std::size_t>(length, 1));
+    if (size > static_cast<double>(left_)) {
+        throw Error(fmt::format("it declares an array of {}, which takes it past the limit of {} numbers in a file.",
+                                fmt::join(shape, "×"), limit_));
+    }
+    left_ -= entry_count(shape);
+    return entry_count(shape);
+}
+
+std::uint64_t unsigned_in(std::string_view bytes, bool big_endian) {
+    std::uint64_t number = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        number = number << 8U | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+    }
+    return number;
+}
+
+void require_size(std::size_t held, std::size_t declared) {
+    if (held == declared) return;
+    throw Error(fmt::format("it {}: an array needs {} bytes, but has {}.",
+                            held < declared ? "is cut short" : "holds more than it declares", declared, held));
+}
+
+Tensor numbers_in(std::string_view bytes, NumberType type, const Shape& shape, bool column_major) {
+    require_size(bytes.size(), entry_count(shape) * type.size);
+    if (bytes.empty()) return zeros(shape);
+    Shape stored = shape;
+    if (column_major) std::reverse(stored.begin(), stored.end());
+    Tensor numbers = Tensor::from_shape(stored);
+    if (!convert_any(bytes, type, numbers)) throw Error(fmt::format("no type of number has {} bytes.", type.size));
+    if (column_major) return reverse_axes(numbers);
+    return numbers;
+}
+
+}  // namespace chalkgrad::detail

@@ -1,0 +1,226 @@
+#include "chalkgrad/data/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "chalkgrad/data/detail/columns.hpp"
+#include "chalkgrad/data/detail/encode.hpp"
+#include "chalkgrad/data/detail/text.hpp"
+
+namespace chalkgrad {
+namespace {
+
+using detail::Choice;
+using detail::Source;
+using detail::Table;
+using Names = std::vector<std::string>;
+
+Indices all_columns(const Table& table) {
+    Indices columns(table.columns.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    return columns;
+}
+
+Indices without(Indices columns, const Indices& unwanted) {
+    const std::set<std::size_t> dropped(unwanted.begin(), unwanted.end());
+    std::erase_if(columns, [&](std::size_t j) { return dropped.contains(j); });
+    return columns;
+}
+
+// The label that the options give: the columns in --label, or all of a variable or a file of labels.
+Indices given_labels(const Source& source) {
+    const Table& table = label_table(source);
+    if (source.labels && source.options.label.empty()) return all_columns(table);
+    return columns_in(table, source.options.label, "--label");
+}
+
+// A column y is the label, except as a coordinate: in x, y, class, it is not.
+std::size_t default_label(const Table& table, const Indices& candidates) {
+    const auto named = [&](const char* name) {
+        return std::ranges::find_if(candidates,
+                                    [&](std::size_t j) { return detail::lower_case(table.columns[j].name) == name; });
+    };
+    const bool is_coordinate = named("x") < candidates.end() - 1;
+    return named("y") != candidates.end() && !is_coordinate ? *named("y") : candidates.back();
+}
+
+Choice choose(const Source& source) {
+    const Table& table = source.table;
+    const Indices ignored = columns_in(table, source.options.ignore, "--ignore");
+    const Indices listed = columns_in(table, source.options.features, "--features");
+    Choice choice{without(listed.empty() ? all_columns(table) : listed, ignored), given_labels(source)};
+    if (choice.labels.empty()) {
+        const Indices candidates = without(without(all_columns(table), ignored), listed);
+        if (candidates.empty()) throw Error(table.origin + ": no column is left for the label. Name it with --label.");
+        choice.labels = {default_label(table, candidates)};
+    }
+    if (!source.labels) choice.features = without(choice.features, choice.labels);
+    if (choice.features.empty()) {
+        throw Error(table.origin +
+                    ": no column is left for the features. If the labels are in another file, name it with --labels.");
+    }
+    if (listed.empty() && choice.features.size() > 1) {
+        for (const std::size_t j : choice.features) refuse_row_numbers(table, j);
+    }
+    return choice;
+}
+
+// --categorical may name columns of the table, and the label's own variable or column.
+std::set<std::size_t> categorical_columns(const Source& source, const Choice& choice, bool& label_too) {
+    const Table& labels = label_table(source);
+    std::set<std::size_t> columns;
+    for (const std::string& item : detail::items_of(source.options.categorical)) {
+        const bool is_label = item == source.schema.label_variable || (source.labels && column_named(labels, item)) ||
+                              (item == "label" && !column_named(source.table, item));
+        label_too = label_too || is_label;
+        if (is_label) continue;
+        for (const std::size_t j : columns_in(source.table, item, "--categorical")) columns.insert(j);
+    }
+    label_too = label_too || (!source.labels && columns.contains(choice.labels[0]));
+    return columns;
+}
+
+Names classes_of_label(const Source& source, const Choice& choice, bool categorical) {
+    const Table& table = label_table(source);
+    const Loss loss = source.options.loss;
+    if (choice.labels.size() == 1) return classes_in(table, choice.labels[0], choice.rows, categorical, loss);
+    if (!is_one_hot(table, choice)) {
+        if (loss == Loss::squared_error) return {};
+        throw Error(
+            fmt::format("{}: the label has {} columns that are not one-hot. To predict them as quantities, give --loss "
+                        "squared-error; to use one of them, give --label.",
+                        table.origin, choice.labels.size()));
+    }
+    Names classes;
+    for (const std::size_t j : choice.labels)
+        classes.push_back(table.named ? table.columns[j].name : std::to_string(classes.size() + 1));
+    return classes;
+}
+
+Schema schema_of(const Source& source, const Choice& choice) {
+    const Table& table = source.table;
+    Schema schema = source.schema;
+    bool categorical_label = false;
+    const std::set<std::size_t> categorical = categorical_columns(source, choice, categorical_label);
+    for (const std::size_t j : choice.features) {
+        schema.features.push_back(
+            {table.columns[j].name, j, categories_of(table, j, choice.rows, categorical.contains(j))});
+    }
+    for (const std::size_t j : source.labels ? Indices{} : choice.labels)
+        schema.labels.push_back({table.columns[j].name, j});
+    schema.width = table.columns.size();
+    schema.classes = classes_of_label(source, choice, categorical_label);
+    schema.outputs = schema.classes.empty() ? choice.labels.size() : schema.classes.size();
+    if (schema.classes.size() == 2 && source.options.loss == Loss::cross_entropy) schema.outputs = 1;
+    schema.missing = source.options.missing;
+    return schema;
+}
+
+bool has_usable_names(const Schema& schema) {
+    std::set<std::string> names{""};
+    return std::ranges::all_of(schema.features, [&](const Column& column) { return names.insert(column.name).second; });
+}
+
+Indices match_names(const Table& table, const std::vector<Column>& wanted, const char* role) {
+    // Most names are spelled as before, and looking them up one by one would take time quadratic in their number.
+    std::unordered_multimap<std::string_view, std::size_t> exact;
+    for (std::size_t j = 0; j < table.columns.size(); ++j) exact.emplace(table.columns[j].name, j);
+    Indices columns;
+    for (const Column& column : wanted) {
+        const auto found =
+            exact.count(column.name) == 1 ? exact.find(column.name)->second : column_named(table, column.name);
+        if (!found) {
+            Names names;
+            for (const detail::TableColumn& other : table.columns) names.push_back(other.name);
+            throw Error(fmt::format("{}: there is no column {}, which is the model's {}. The columns are {}.",
+                                    table.origin, detail::in_quotes(column.name), role, detail::listed(names)));
+        }
+        columns.push_back(*found);
+    }
+    return columns;
+}
+
+// The file has the training file's columns, with or without the label, or just the features and perhaps a last label.
+void match_positions(const Source& source, const Schema& schema, const Indices& columns, Choice& choice) {
+    const bool label_may_be_here = !source.labels_elsewhere && source.options.label.empty();
+    Indices old_labels;
+    for (const Column& column : schema.labels) old_labels.push_back(column.position);
+    Indices old_columns(schema.width);
+    std::iota(old_columns.begin(), old_columns.end(), 0);
+    if (!label_may_be_here || columns.size() != schema.width) old_columns = without(old_columns, old_labels);
+
+    const std::size_t n = schema.features.size();
+    if (columns.size() == old_columns.size()) {
+        const auto now_at = [&](std::size_t j) {
+            return columns[static_cast<std::size_t>(std::ranges::lower_bound(old_columns, j) - old_columns.begin())];
+        };
+        for (const Column& column : schema.features) choice.features.push_back(now_at(column.position));
+        for (const std::size_t j : old_columns.size() == schema.width ? old_labels : Indices{})
+            choice.labels.push_back(now_at(j));
+    } else if (columns.size() == n || (columns.size() == n + 1 && label_may_be_here && old_labels.empty())) {
+        choice.features.assign(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(n));
+        if (columns.size() > n) choice.labels = {columns.back()};
+    } else {
+        throw Error(
+            fmt::format("{}: it has {}, but the model takes {}{}. Choose them with --features, --ignore or --label.",
+                        source.table.origin, detail::counted(columns.size(), "column"), n,
+                        schema.width == n ? "" : fmt::format(" of a file that had {}", schema.width)));
+    }
+}
+
+Loaded load_like(const Schema& schema, const std::filesystem::path& path, const LoadOptions& options,
+                 bool needs_labels) {
+    if (schema.features.empty()) throw Error("The schema has no features. Take it from load_dataset or load_model.");
+    Source source = detail::open_source(path, options, &schema, needs_labels);
+    const Table& table = source.table;
+    refuse_totals(table);
+    Choice choice{.labels = given_labels(source)};
+    const Indices listed = columns_in(table, source.options.features, "--features");
+    const Indices ignored = columns_in(table, source.options.ignore, "--ignore");
+    if (table.named && has_usable_names(schema) && listed.empty()) {
+        choice.features = match_names(table, schema.features, "feature");
+        if (needs_labels && choice.labels.empty())
+            choice.labels = match_names(table, schema.labels, "label; name another with --label");
+    } else {
+        const Indices columns = without(listed.empty() ? all_columns(table) : listed, ignored);
+        match_positions(source, schema, source.labels ? columns : without(columns, choice.labels), choice);
+        if (needs_labels && choice.labels.empty() && !listed.empty()) {
+            const Indices rest = without(without(all_columns(table), ignored), listed);
+            if (!rest.empty()) choice.labels = {default_label(table, rest)};
+        }
+        if (!table.lines.empty()) choice.notes.emplace_back("columns matched by position");
+        if (!needs_labels && !choice.labels.empty())
+            choice.notes.push_back("column " + name_of(table, choice.labels[0]) + " taken for the label");
+    }
+    if (!needs_labels) choice.labels.clear();
+    if (needs_labels && choice.labels.empty()) {
+        throw Error(table.origin +
+                    ": it holds no labels. Name their column with --label, or their file with --labels.");
+    }
+    keep_complete_rows(source, choice);
+    return encode(std::move(source), std::move(choice), schema);
+}
+
+}  // namespace
+
+Loaded load_dataset(const std::filesystem::path& source, const LoadOptions& options) {
+    Source opened = detail::open_source(source, options, nullptr, true);
+    refuse_totals(opened.table);
+    Choice choice = choose(opened);
+    keep_complete_rows(opened, choice);
+    Schema schema = schema_of(opened, choice);
+    return encode(std::move(opened), std::move(choice), std::move(schema));
+}
+
+Loaded load_dataset_like(const Schema& schema, const std::filesystem::path& source, const LoadOptions& options) {
+    return load_like(schema, source, options, true);
+}
+
+Loaded load_features_like(const Schema& schema, const std::filesystem::path& source, const LoadOptions& options) {
+    return load_like(schema, source, options, false);
+}
+
+}  // namespace chalkgrad
