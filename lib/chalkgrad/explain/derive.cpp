@@ -34,7 +34,8 @@ std::vector<Section> sections_of(const Derivation& derivation) {
 }
 
 std::string shape_of(const Line& line) {
-    return line.per_example ? fmt::format("m×{}", line.symbol->shape[1]) : detail::shape_text(line.symbol->shape);
+    const Shape& shape = line.symbol->shape;
+    return line.per_example && shape.size() == 2 ? fmt::format("m×{}", shape[1]) : detail::shape_text(shape);
 }
 
 std::size_t width_of(const std::string& text) { return detail::characters_of(text).size(); }

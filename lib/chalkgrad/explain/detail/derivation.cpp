@@ -162,6 +162,27 @@ private:
     std::unordered_map<const Term*, const Term*> symbol_for_;
 };
 
+// A NetworkGraph can be put together by hand.
+void require_whole(const NetworkGraph& network) {
+    if (network.thetas.empty() || network.z.size() != network.thetas.size() || network.a.size() != network.z.size()) {
+        throw Error(fmt::format("derive: the network has {} Thetas, {} z and {} a, but it needs one of each a layer.",
+                                network.thetas.size(), network.z.size(), network.a.size()));
+    }
+    const Graph graph(network.cost);
+    std::vector<Node> leaves = network.thetas;
+    leaves.insert(leaves.end(), {network.x, network.y, network.m, network.lambda});
+    std::vector<Node> parts = leaves;
+    parts.insert(parts.end(), network.z.begin(), network.z.end());
+    for (const Node& part : parts) {
+        const bool used = graph.contains(part) && !graph.nodes()[graph.position(part)].name().empty();
+        if (used && is_among(part, leaves) == (part.op() == nullptr)) continue;
+        throw Error(
+            fmt::format("derive: a network's cost must use each Theta, X, Y, m and lambda as a named leaf, and each z "
+                        "as a named node, but {} is not used so. derive(cost, nodes) takes any graph.",
+                        label(part)));
+    }
+}
+
 }  // namespace
 
 Derivation derivation_of(const Node& output, const std::vector<Node>& nodes) {
@@ -182,6 +203,7 @@ Derivation derivation_of(const Node& output, const std::vector<Node>& nodes) {
 }
 
 Derivation derivation_of(const NetworkGraph& network) {
+    require_whole(network);
     Reader reader(network.cost, network.thetas);
     reader.result.of_network = true;
     for (const Node& theta : network.thetas) reader.read_forward(theta);
@@ -189,9 +211,11 @@ Derivation derivation_of(const NetworkGraph& network) {
     for (const Node& scalar : {network.lambda, network.m}) reader.read_forward(scalar);
     for (const Node& node : reader.graph.nodes()) {
         reader.read_forward(node, is_among(node, network.z) || is_among(node, network.a));
-        // The cost does not use the last a, but its gradient will turn out to.
-        if (node.id() != network.z.back().id()) continue;
-        reader.result.forward.push_back(reader.define(network.a.back(), reader.names.of(network.a.back()), true));
+        // The cost need not use the last a, but its gradient will turn out to. A linear output's a is its z.
+        const Node& a = network.a.back();
+        if (node.id() != network.z.back().id() || (a.id() != node.id() && reader.graph.contains(a))) continue;
+        const std::string name = reader.names.unique(fmt::format("a{}", network.a.size() + 1));
+        reader.result.forward.push_back(reader.define(a, name, true));
     }
 
     std::unordered_map<const void*, Meaning> meanings;

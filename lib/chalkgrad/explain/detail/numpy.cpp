@@ -10,6 +10,10 @@ constexpr const char* reserved =
     " False None True and as assert async await break class continue def del elif else except finally for from global"
     " if import in is lambda nonlocal not or pass raise return try while with yield backprop np ";
 
+constexpr const char* count_examples =
+    "    {3} = {1}.shape[0]\n"
+    "    assert {2}.shape == ({3}, {0}.shape[0]), \"{2} needs a row an example and a column an output\"\n";
+
 const std::map<std::string, std::string> helpers{
     {"sigmoid", "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"},
     {"softplus", "def softplus(z):\n    # log(1 + exp(z)), without overflow\n    return np.logaddexp(0, z)\n"},
@@ -80,19 +84,11 @@ std::string as_numpy(const Derivation& derivation) {
         .number = number_of,
         .power = [](const std::string& base, double exponent) { return base + " ** " + number_of(exponent); },
         .notation = notation_of};
-    const Program program = program_of(derivation, {"NumPy", language, reserved, helpers, "    ", "#", "", literal});
+    const Program program =
+        program_of(derivation, {"NumPy", language, reserved, helpers, "    ", "#", "", literal, count_examples});
 
-    std::string code =
-        fmt::format("import numpy as np\n\n\ndef backprop({}):\n{}", fmt::join(program.arguments, ", "), program.about);
-    if (derivation.of_network) {
-        // A vector or a column of labels would stretch over the outputs, and give a wrong answer without a word.
-        code += fmt::format(
-            "    m = X.shape[0]\n"
-            "    assert Y.shape == (m, Theta{}.shape[0]), \"Y needs a row for each example and a column for each "
-            "output\"\n",
-            program.results.size() - 1);
-    }
-    code += fmt::format("{}    return {}\n", program.body, fmt::join(program.results, ", "));
+    std::string code = fmt::format("import numpy as np\n\n\ndef backprop({}):\n{}    return {}\n",
+                                   fmt::join(program.arguments, ", "), program.body, fmt::join(program.results, ", "));
     for (const std::string& helper : program.helpers) code += "\n\n" + helper;
     return code;
 }

@@ -14,6 +14,10 @@ constexpr const char* reserved =
     " unwind_protect_cleanup while nargin nargout varargin varargout"
     " abs assert backprop cat cos exp inf isequal log max nan reshape sign sin size sqrt sum tanh zeros ";
 
+constexpr const char* count_examples =
+    "  {3} = size({1}, 1);\n"
+    "  assert(isequal(size({2}), [{3}, size({0}, 1)]), '{2} needs a row an example and a column an output');\n";
+
 const std::map<std::string, std::string> helpers{
     {"sigmoid", "function a = sigmoid(z)\n  a = 1 ./ (1 + exp(-z));\nend\n"},
     {"softplus",
@@ -102,19 +106,11 @@ std::string as_octave(const Derivation& derivation) {
         .number = number_of,
         .power = [](const std::string& base, double exponent) { return base + " .^ " + number_of(exponent); },
         .notation = notation_of};
-    const Program program = program_of(derivation, {"Octave", language, reserved, helpers, "  ", "%", ";", literal});
+    const Program program =
+        program_of(derivation, {"Octave", language, reserved, helpers, "  ", "%", ";", literal, count_examples});
 
-    std::string code = fmt::format("function [{}] = backprop({})\n{}", fmt::join(program.results, ", "),
-                                   fmt::join(program.arguments, ", "), program.about);
-    if (derivation.of_network) {
-        // A column of labels would stretch over the outputs, and give a wrong answer without a word.
-        code += fmt::format(
-            "  m = size(X, 1);\n"
-            "  assert(isequal(size(Y), [m, size(Theta{}, 1)]), 'Y needs a row for each example and a column for each "
-            "output');\n",
-            program.results.size() - 1);
-    }
-    code += program.body + "end\n";
+    std::string code = fmt::format("function [{}] = backprop({})\n{}end\n", fmt::join(program.results, ", "),
+                                   fmt::join(program.arguments, ", "), program.body);
     for (const std::string& helper : program.helpers) code += "\n" + helper;
     return code;
 }

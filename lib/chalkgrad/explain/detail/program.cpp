@@ -89,10 +89,20 @@ Program program_of(const Derivation& derivation, const Syntax& syntax) {
     };
 
     Program program;
+    for (const Line& line : derivation.arguments) program.arguments.push_back(language.write(*line.symbol));
+    for (const Term* result : derivation.results) program.results.push_back(language.write(*result));
+    if (derivation.of_network) {
+        const auto x = program.arguments.begin() + std::ssize(program.results) - 1;
+        program.body = about_network(syntax) + fill_in(syntax.count_examples, {x[-1], x[0], x[1], x[3]});
+        program.arguments.erase(x + 3);
+    } else {
+        program.body = about_arguments(derivation, language, syntax);
+    }
+
     const auto assign = [&](const Line& line, const std::string& value) {
         program.body += syntax.indent + language.write(*line.symbol) + " = " + value + syntax.end + "\n";
     };
-    program.body = fmt::format("\n{}{} Forward\n", syntax.indent, syntax.comment);
+    program.body += fmt::format("\n{}{} Forward\n", syntax.indent, syntax.comment);
     for (const Line& line : derivation.constants) {
         if (line.node->value().size() > largest_literal) {
             throw Error(fmt::format("derive: a {} constant is too large to write out. Make it a Node with a name, "
@@ -106,10 +116,6 @@ Program program_of(const Derivation& derivation, const Syntax& syntax) {
     program.body += fmt::format("\n{}{} Backward\n", syntax.indent, syntax.comment);
     for (const Line& line : derivation.backward) assign(line, language.write(*line.formula));
 
-    for (const Line& line : derivation.arguments) program.arguments.push_back(language.write(*line.symbol));
-    if (derivation.of_network) std::erase(program.arguments, "m");
-    for (const Term* result : derivation.results) program.results.push_back(language.write(*result));
-    program.about = derivation.of_network ? about_network(syntax) : about_arguments(derivation, language, syntax);
     for (const auto& helper : called) program.helpers.push_back(helper.second);
     return program;
 }

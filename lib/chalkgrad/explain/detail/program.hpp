@@ -21,14 +21,17 @@ struct Syntax {
     std::string comment;  ///< what starts one
     std::string end;      ///< what ends a statement
     std::function<std::string(const Tensor&)> literal;
+
+    /// For a network, the lines that define m, {3}, from X, {1}, and hold Y, {2}, against the last Θ, {0}. Without
+    /// them a column of labels would stretch over the outputs, and give a wrong answer without a word.
+    std::string count_examples;
 };
 
 /// The parts of the function. No text of the user's is in them but names, and those only as plain identifiers.
 struct Program {
-    std::vector<std::string> arguments;  ///< for a network the Θs, X, Y and λ: the function must define m itself
+    std::vector<std::string> arguments;
     std::vector<std::string> results;
-    std::string about;                 ///< comment lines on the arguments and results
-    std::string body;                  ///< the two passes
+    std::string body;
     std::vector<std::string> helpers;  ///< the source of those that the body calls
 };
 
