@@ -13,7 +13,7 @@
 namespace chalkgrad {
 namespace {
 
-using detail::Choice;
+using detail::Selection;
 using detail::Source;
 using detail::Table;
 using Names = std::vector<std::string>;
@@ -47,29 +47,29 @@ std::size_t default_label(const Table& table, const Indices& candidates) {
     return named("y") != candidates.end() && !is_coordinate ? *named("y") : candidates.back();
 }
 
-Choice choose(const Source& source) {
+Selection choose(const Source& source) {
     const Table& table = source.table;
     const Indices ignored = columns_in(table, source.options.ignore, "--ignore");
     const Indices listed = columns_in(table, source.options.features, "--features");
-    Choice choice{without(listed.empty() ? all_columns(table) : listed, ignored), given_labels(source)};
-    if (choice.labels.empty()) {
+    Selection chosen{without(listed.empty() ? all_columns(table) : listed, ignored), given_labels(source)};
+    if (chosen.labels.empty()) {
         const Indices candidates = without(without(all_columns(table), ignored), listed);
         if (candidates.empty()) throw Error(table.origin + ": no column is left for the label. Name it with --label.");
-        choice.labels = {default_label(table, candidates)};
+        chosen.labels = {default_label(table, candidates)};
     }
-    if (!source.labels) choice.features = without(choice.features, choice.labels);
-    if (choice.features.empty()) {
+    if (!source.labels) chosen.features = without(chosen.features, chosen.labels);
+    if (chosen.features.empty()) {
         throw Error(table.origin +
                     ": no column is left for the features. If the labels are in another file, name it with --labels.");
     }
-    if (listed.empty() && choice.features.size() > 1) {
-        for (const std::size_t j : choice.features) refuse_row_numbers(table, j);
+    if (listed.empty() && chosen.features.size() > 1) {
+        for (const std::size_t j : chosen.features) refuse_row_numbers(table, j);
     }
-    return choice;
+    return chosen;
 }
 
 // --categorical may name columns of the table, and the label's own variable or column.
-std::set<std::size_t> categorical_columns(const Source& source, const Choice& choice, bool& label_too) {
+std::set<std::size_t> categorical_columns(const Source& source, const Selection& chosen, bool& label_too) {
     const Table& labels = label_table(source);
     std::set<std::size_t> columns;
     for (const std::string& item : detail::items_of(source.options.categorical)) {
@@ -79,41 +79,41 @@ std::set<std::size_t> categorical_columns(const Source& source, const Choice& ch
         if (is_label) continue;
         for (const std::size_t j : columns_in(source.table, item, "--categorical")) columns.insert(j);
     }
-    label_too = label_too || (!source.labels && columns.contains(choice.labels[0]));
+    label_too = label_too || (!source.labels && columns.contains(chosen.labels[0]));
     return columns;
 }
 
-Names classes_of_label(const Source& source, const Choice& choice, bool categorical) {
+Names classes_of_label(const Source& source, const Selection& chosen, bool categorical) {
     const Table& table = label_table(source);
     const Loss loss = source.options.loss;
-    if (choice.labels.size() == 1) return classes_in(table, choice.labels[0], choice.rows, categorical, loss);
-    if (!is_one_hot(table, choice)) {
+    if (chosen.labels.size() == 1) return classes_in(table, chosen.labels[0], chosen.rows, categorical, loss);
+    if (!is_one_hot(table, chosen)) {
         if (loss == Loss::squared_error) return {};
         throw Error(
             fmt::format("{}: the label has {} columns that are not one-hot. To predict them as quantities, give --loss "
                         "squared-error; to use one of them, give --label.",
-                        table.origin, choice.labels.size()));
+                        table.origin, chosen.labels.size()));
     }
     Names classes;
-    for (const std::size_t j : choice.labels)
+    for (const std::size_t j : chosen.labels)
         classes.push_back(table.named ? table.columns[j].name : std::to_string(classes.size() + 1));
     return classes;
 }
 
-Schema schema_of(const Source& source, const Choice& choice) {
+Schema schema_of(const Source& source, const Selection& chosen) {
     const Table& table = source.table;
     Schema schema = source.schema;
     bool categorical_label = false;
-    const std::set<std::size_t> categorical = categorical_columns(source, choice, categorical_label);
-    for (const std::size_t j : choice.features) {
+    const std::set<std::size_t> categorical = categorical_columns(source, chosen, categorical_label);
+    for (const std::size_t j : chosen.features) {
         schema.features.push_back(
-            {table.columns[j].name, j, categories_of(table, j, choice.rows, categorical.contains(j))});
+            {table.columns[j].name, j, categories_of(table, j, chosen.rows, categorical.contains(j))});
     }
-    for (const std::size_t j : source.labels ? Indices{} : choice.labels)
+    for (const std::size_t j : source.labels ? Indices{} : chosen.labels)
         schema.labels.push_back({table.columns[j].name, j});
     schema.width = table.columns.size();
-    schema.classes = classes_of_label(source, choice, categorical_label);
-    schema.outputs = schema.classes.empty() ? choice.labels.size() : schema.classes.size();
+    schema.classes = classes_of_label(source, chosen, categorical_label);
+    schema.outputs = schema.classes.empty() ? chosen.labels.size() : schema.classes.size();
     if (schema.classes.size() == 2 && source.options.loss == Loss::cross_entropy) schema.outputs = 1;
     schema.missing = source.options.missing;
     return schema;
@@ -144,7 +144,7 @@ Indices match_names(const Table& table, const std::vector<Column>& wanted, const
 }
 
 // The file has the training file's columns, with or without the label, or just the features and perhaps a last label.
-void match_positions(const Source& source, const Schema& schema, const Indices& columns, Choice& choice) {
+void match_positions(const Source& source, const Schema& schema, const Indices& columns, Selection& chosen) {
     const bool label_may_be_here = !source.labels_elsewhere && source.options.label.empty();
     Indices old_labels;
     for (const Column& column : schema.labels) old_labels.push_back(column.position);
@@ -157,12 +157,12 @@ void match_positions(const Source& source, const Schema& schema, const Indices& 
         const auto now_at = [&](std::size_t j) {
             return columns[static_cast<std::size_t>(std::ranges::lower_bound(old_columns, j) - old_columns.begin())];
         };
-        for (const Column& column : schema.features) choice.features.push_back(now_at(column.position));
+        for (const Column& column : schema.features) chosen.features.push_back(now_at(column.position));
         for (const std::size_t j : old_columns.size() == schema.width ? old_labels : Indices{})
-            choice.labels.push_back(now_at(j));
+            chosen.labels.push_back(now_at(j));
     } else if (columns.size() == n || (columns.size() == n + 1 && label_may_be_here && old_labels.empty())) {
-        choice.features.assign(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(n));
-        if (columns.size() > n) choice.labels = {columns.back()};
+        chosen.features.assign(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(n));
+        if (columns.size() > n) chosen.labels = {columns.back()};
     } else {
         throw Error(
             fmt::format("{}: it has {}, but the model takes {}{}. Choose them with --features, --ignore or --label.",
@@ -177,31 +177,31 @@ Loaded load_like(const Schema& schema, const std::filesystem::path& path, const 
     Source source = detail::open_source(path, options, &schema, needs_labels);
     const Table& table = source.table;
     refuse_totals(table);
-    Choice choice{.labels = given_labels(source)};
+    Selection chosen{.labels = given_labels(source)};
     const Indices listed = columns_in(table, source.options.features, "--features");
     const Indices ignored = columns_in(table, source.options.ignore, "--ignore");
     if (table.named && has_usable_names(schema) && listed.empty()) {
-        choice.features = match_names(table, schema.features, "feature");
-        if (needs_labels && choice.labels.empty())
-            choice.labels = match_names(table, schema.labels, "label; name another with --label");
+        chosen.features = match_names(table, schema.features, "feature");
+        if (needs_labels && chosen.labels.empty())
+            chosen.labels = match_names(table, schema.labels, "label; name another with --label");
     } else {
         const Indices columns = without(listed.empty() ? all_columns(table) : listed, ignored);
-        match_positions(source, schema, source.labels ? columns : without(columns, choice.labels), choice);
-        if (needs_labels && choice.labels.empty() && !listed.empty()) {
+        match_positions(source, schema, source.labels ? columns : without(columns, chosen.labels), chosen);
+        if (needs_labels && chosen.labels.empty() && !listed.empty()) {
             const Indices rest = without(without(all_columns(table), ignored), listed);
-            if (!rest.empty()) choice.labels = {default_label(table, rest)};
+            if (!rest.empty()) chosen.labels = {default_label(table, rest)};
         }
-        if (!table.lines.empty()) choice.notes.emplace_back("columns matched by position");
-        if (!needs_labels && !choice.labels.empty())
-            choice.notes.push_back("column " + name_of(table, choice.labels[0]) + " taken for the label");
+        if (!table.lines.empty()) chosen.notes.emplace_back("columns matched by position");
+        if (!needs_labels && !chosen.labels.empty())
+            chosen.notes.push_back("column " + name_of(table, chosen.labels[0]) + " taken for the label");
     }
-    if (!needs_labels) choice.labels.clear();
-    if (needs_labels && choice.labels.empty()) {
+    if (!needs_labels) chosen.labels.clear();
+    if (needs_labels && chosen.labels.empty()) {
         throw Error(table.origin +
                     ": it holds no labels. Name their column with --label, or their file with --labels.");
     }
-    keep_complete_rows(source, choice);
-    return encode(std::move(source), std::move(choice), schema);
+    keep_complete_rows(source, chosen);
+    return encode(std::move(source), std::move(chosen), schema);
 }
 
 }  // namespace
@@ -209,10 +209,10 @@ Loaded load_like(const Schema& schema, const std::filesystem::path& path, const 
 Loaded load_dataset(const std::filesystem::path& source, const LoadOptions& options) {
     Source opened = detail::open_source(source, options, nullptr, true);
     refuse_totals(opened.table);
-    Choice choice = choose(opened);
-    keep_complete_rows(opened, choice);
-    Schema schema = schema_of(opened, choice);
-    return encode(std::move(opened), std::move(choice), std::move(schema));
+    Selection chosen = choose(opened);
+    keep_complete_rows(opened, chosen);
+    Schema schema = schema_of(opened, chosen);
+    return encode(std::move(opened), std::move(chosen), std::move(schema));
 }
 
 Loaded load_dataset_like(const Schema& schema, const std::filesystem::path& source, const LoadOptions& options) {

@@ -143,7 +143,7 @@ std::optional<std::size_t> whole_number(std::string_view digits) {
 std::string name_of(const Table& table, std::size_t j) {
     const std::string& name = table.columns[j].name;
     if (name.empty()) return std::to_string(j + 1);
-    return name.find_first_of(" \"'$&();<>|*?") == std::string::npos ? printable(name) : in_quotes(name);
+    return name.find_first_of(" \"'$&();<>|*?") == std::string::npos ? abridged(name) : in_quotes(name);
 }
 
 std::string place_of(const Table& table, std::size_t i, std::size_t j) {

@@ -6,7 +6,7 @@
 namespace chalkgrad::detail {
 
 /// The columns that are used. The labels are columns of label_table(source).
-struct Choice {
+struct Selection {
     Indices features = {};
     Indices labels = {};
     Indices rows = {};                    ///< those with no missing value
@@ -16,12 +16,12 @@ struct Choice {
 inline const Table& label_table(const Source& source) { return source.labels ? *source.labels : source.table; }
 
 /// Fills in the rows, and throws if a used column's numbers are in doubt, or if labels are used and no row is left.
-void keep_complete_rows(const Source& source, Choice& choice);
+void keep_complete_rows(const Source& source, Selection& chosen);
 
 /// Whether each kept row of the label columns has one 1 among 0s.
-bool is_one_hot(const Table& table, const Choice& choice);
+bool is_one_hot(const Table& table, const Selection& chosen);
 
 /// The data set, whose features and classes are those of the schema.
-Loaded encode(Source source, Choice choice, Schema schema);
+Loaded encode(Source source, Selection chosen, Schema schema);
 
 }  // namespace chalkgrad::detail

@@ -41,7 +41,7 @@ public:
     static void require(bool success) {
         if (success && complaint.empty()) return;
         throw Error(fmt::format("it is a MAT file that is cut short or damaged{}.",
-                                complaint.empty() ? "" : " (" + printable(complaint) + ")"));
+                                complaint.empty() ? "" : " (" + abridged(complaint) + ")"));
     }
 
 private:

@@ -63,7 +63,7 @@ Variable array_in(std::string_view header, std::string_view bytes, Budget& budge
     if (kind == 'O') return {.unusable = "an array of pickled Python objects, which could run code when read"};
     if (kind == 'c') return {.unusable = "an array of complex numbers"};
     if (std::string_view("fiubSU").find(kind) == std::string_view::npos) {
-        return {.unusable = "an array of type " + printable(description)};
+        return {.unusable = "an array of type " + abridged(description)};
     }
     const NumberType type{kind, whole_number(description.substr(2)), description[0] == '>'};
     const std::string_view order = value_of(header, "fortran_order");

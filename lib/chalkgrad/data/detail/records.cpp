@@ -148,8 +148,8 @@ double fit_of(const std::vector<Outline>& outlines, char separator) {
 
 }  // namespace
 
-Layout layout_of(std::string_view text) {
-    Layout layout;
+TableLayout layout_of(std::string_view text) {
+    TableLayout layout;
     std::vector<Outline> outlines = first_records(text, layout.separator);
     double best = 0;
     for (const char separator : {'\t', ';', ',', '|', ' '}) {

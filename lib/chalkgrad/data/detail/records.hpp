@@ -54,13 +54,13 @@ private:
 std::size_t filled_width(const Fields& fields);
 
 /// Where a table stands in a text.
-struct Layout {
+struct TableLayout {
     char separator = ',';
     std::size_t width = 0;
     std::size_t records_above = 0;  ///< titles and their like
 };
 
 /// Tries each separator on the first records, and takes the one that gives the most even rows with the most numbers.
-Layout layout_of(std::string_view text);
+TableLayout layout_of(std::string_view text);
 
 }  // namespace chalkgrad::detail

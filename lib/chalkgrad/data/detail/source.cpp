@@ -54,7 +54,7 @@ Table table_of_words(const Names& words, const Names& missing) {
 }
 
 Block block_of(Variable& variable, const fs::path& path, const LoadOptions& options) {
-    const std::string origin = path.string() + (variable.name.empty() ? "" : ", variable " + printable(variable.name));
+    const std::string origin = path.string() + (variable.name.empty() ? "" : ", variable " + abridged(variable.name));
     if (!variable.unusable.empty()) throw Error(fmt::format("Cannot use {}: it is {}.", origin, variable.unusable));
     if (variable.words ? variable.words->empty() : variable.numbers.size() == 0) {
         throw Error(fmt::format("Cannot use {}: it is empty.", origin));

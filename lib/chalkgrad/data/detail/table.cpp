@@ -259,7 +259,7 @@ private:
 
     std::string_view text_;
     const LoadOptions& options_;
-    Layout layout_;
+    TableLayout layout_;
     Records records_;
     Words missing_words_;
     std::vector<Tally> tallies_;

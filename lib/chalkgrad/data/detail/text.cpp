@@ -85,7 +85,7 @@ std::vector<std::string> items_of(std::string_view list) {
     return items;
 }
 
-std::string printable(std::string_view text) {
+std::string abridged(std::string_view text) {
     constexpr std::size_t longest = 48;
     std::string shown;
     for (const char c : text) {
@@ -97,12 +97,12 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
-std::string in_quotes(std::string_view text) { return '"' + printable(text) + '"'; }
+std::string in_quotes(std::string_view text) { return '"' + abridged(text) + '"'; }
 
 std::string listed(const std::vector<std::string>& items) {
     constexpr std::size_t most = 12;
     std::string list;
-    for (std::size_t i = 0; i < std::min(most, items.size()); ++i) list += (i == 0 ? "" : ", ") + printable(items[i]);
+    for (std::size_t i = 0; i < std::min(most, items.size()); ++i) list += (i == 0 ? "" : ", ") + abridged(items[i]);
     return items.size() > most ? list + ", …" : list;
 }
 

@@ -22,7 +22,7 @@ std::string lower_case(std::string_view text);
 std::vector<std::string> items_of(std::string_view list);
 
 /// A user's text for one line of a terminal: shortened, and with control characters spelled out.
-std::string printable(std::string_view text);
+std::string abridged(std::string_view text);
 
 std::string in_quotes(std::string_view text);
 
