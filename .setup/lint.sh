@@ -25,12 +25,14 @@ each() { xargs --delimiter='\n' --no-run-if-empty "$@"; }
 if $fix; then
     files '\.[ch]pp$' | each clang-format -i
     files '\.py$' | each ruff format --quiet
+    files '\.(html|css|js)$' | each biome format --write >&2
 fi
 files '\.[ch]pp$' | each clang-format --dry-run --Werror
 files '\.py$' | each ruff format --quiet --diff
 files '\.py$' | each ruff check --quiet
 files '\.py$' | { grep -v '^tests/' || true; } | each --max-args=1 mypy --strict --no-error-summary
 files '\.sh$|(^|/)run(_autograder)?$' | each shellcheck --external-sources
+files '\.(html|css|js)$' | each biome ci --error-on-warnings >&2
 
 headers=$environments/build
 target=$("$headers/bin/g++" -dumpmachine)

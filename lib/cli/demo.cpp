@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "chalkgrad/data/detail/files.hpp"
 #include "chalkgrad/data/digits.hpp"
 #include "chalkgrad/network/predict.hpp"
+#include "chalkgrad/report/page.hpp"
 #include "cli/check.hpp"
 #include "cli/network_options.hpp"
 #include "cli/subcommands.hpp"
@@ -11,6 +13,7 @@ namespace {
 
 struct DemoArguments {
     TrainOptions network;
+    std::string report = "chalkgrad-report.html";
     bool json = false;
 };
 
@@ -48,6 +51,7 @@ void print_score(const std::string& name, const Scored& scored) {
 
 Exit demo(const DemoArguments& arguments) {
     const TrainOptions& options = arguments.network;
+    detail::require_writable(arguments.report);
     const Dataset data = digits();
     const std::vector<ThreeWayCheck> checks = run_checks(
         {course_case(0), course_case(3), {"digits", initial_network(data, options), data.x, data.y, options.lambda}},
@@ -58,11 +62,14 @@ Exit demo(const DemoArguments& arguments) {
     no_hidden_layer.hidden = {};
     const Scored network = train_and_score(parts, options);
     const Scored logistic = train_and_score(parts, no_hidden_layer);
+    const ReportOptions report{.title = "Backpropagation on handwritten digits", .checks = checks};
+    save(report_page(network.training, parts, options, report), arguments.report);
 
     if (arguments.json) {
         print_json({{"check", to_json(checks)},
                     {"train", scored_to_json(network, data)},
-                    {"logistic_regression", scored_to_json(logistic, data)}});
+                    {"logistic_regression", scored_to_json(logistic, data)},
+                    {"report", arguments.report}});
     } else {
         fmt::print(
             "1. One gradient, three ways: by autodiff, by hand with the delta formulas, and by finite differences.\n");
@@ -74,6 +81,7 @@ Exit demo(const DemoArguments& arguments) {
         fmt::print("  {:<22}{:>10}{:>12}{:>12}\n", "", "cost", "training", "held out");
         print_score("400-25-10 network", network);
         print_score("logistic regression", logistic);
+        fmt::print("\n3. Open {} in a browser, to step through backprop and to draw a digit.\n", arguments.report);
     }
     return overall_verdict(checks) == Verdict::pass ? Exit::success : Exit::verdict_against;
 }
@@ -82,6 +90,7 @@ Exit demo(const DemoArguments& arguments) {
 
 Action declare_demo(Command command) {
     const auto arguments = std::make_shared<DemoArguments>();
+    command.text("--report", "FILE", arguments->report, "Where to write the page (default chalkgrad-report.html)");
     add_run_options(command, arguments->network);
     add_json_flag(command, arguments->json);
     return [arguments] { return demo(*arguments); };

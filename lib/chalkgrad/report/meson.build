@@ -1,11 +1,27 @@
 library_sources += files(
   'check_table.cpp',
   'detail/graphviz.cpp',
+  'detail/html.cpp',
+  'detail/pad.cpp',
   'detail/plot.cpp',
   'detail/png.cpp',
+  'detail/results.cpp',
+  'detail/stepper.cpp',
   'detail/svg.cpp',
   'grids.cpp',
+  'page.cpp',
   'plots.cpp',
+)
+library_sources += embed.process(
+  'page/check.html',
+  'page/pad.css',
+  'page/pad.html',
+  'page/pad.js',
+  'page/page.css',
+  'page/page.html',
+  'page/stepper.css',
+  'page/stepper.html',
+  'page/stepper.js',
 )
 
 install_headers(

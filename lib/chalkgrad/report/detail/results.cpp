@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "chalkgrad/network/model.hpp"
+#include "chalkgrad/network/predict.hpp"
+#include "chalkgrad/report/detail/html.hpp"
+#include "chalkgrad/report/figures.hpp"
+#include "chalkgrad/tensor/rearrange.hpp"
+
+namespace chalkgrad::detail {
+namespace {
+
+constexpr std::size_t most_images = 25;
+constexpr std::size_t most_units = 100;
+constexpr std::size_t most_classes = 40;
+constexpr std::size_t most_points = 1000;
+
+// One part of the data, with the network's outputs on it.
+struct Scored {
+    std::string name;
+    const Dataset& data;
+    Tensor outputs;
+};
+
+std::string tile(const Figure& figure, const std::string& caption) {
+    return fmt::format("<figure class=\"card\">{}<figcaption>{}</figcaption></figure>\n", figure.svg, caption);
+}
+
+std::string headline(const std::string& value, const std::string& meaning) {
+    return fmt::format("<p><b>{}</b> <small>{}</small></p>", value, meaning);
+}
+
+// At most `most` of m rows, evenly spread.
+Indices spread(std::size_t m, std::size_t most) {
+    Indices rows(std::min(m, most));
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = i * m / rows.size();
+    return rows;
+}
+
+std::string score(const Scored& part) {
+    const Tensor& y = part.data.y;
+    const std::string examples = fmt::format("on {} {} examples", y.shape(0), part.name);
+    if (!part.data.classes.empty()) {
+        return headline(fmt::format("{:.1f} %", 100 * accuracy(part.outputs, y)), "right " + examples);
+    }
+    double squares = 0;
+    for (std::size_t i = 0; i < y.size(); ++i) squares += std::pow(part.outputs.flat(i) - y.flat(i), 2);
+    return headline(number_text(std::sqrt(squares / static_cast<double>(y.size())), 6),
+                    "root mean square error " + examples);
+}
+
+std::string cost_curve(const Training& training, Optimizer optimizer) {
+    if (training.costs.empty()) return "";
+    const bool by_epoch = optimizer == Optimizer::sgd || optimizer == Optimizer::adam;
+    const auto [least, greatest] = std::ranges::minmax(training.costs);
+    const Axes axes{.title = "The cost",
+                    .x_label = by_epoch ? "epoch" : "iteration",
+                    .y_label = "J",
+                    .log_y = least > 0 && greatest > 10 * least};
+    return tile(draw_curves({{"", training.costs}}, axes), "J on the training examples, penalty included.");
+}
+
+std::string confusion(const Scored& part) {
+    if (part.data.classes.size() > most_classes) {
+        return notice(fmt::format("The confusion matrix is left out: there are more than {} classes.", most_classes));
+    }
+    return tile(draw_confusion(confusion_matrix(part.outputs, part.data.y), class_names(part.data), "Confusion matrix"),
+                fmt::format("What the {} examples were taken for. The diagonal is right.", part.name));
+}
+
+std::string boundary(const Model& model, const Scored& part) {
+    const Classifier classifier = [&](const Tensor& x) { return predict(model, x); };
+    const Dataset shown = subset(part.data, spread(part.data.x.shape(0), most_points));
+    return tile(draw_boundary(shown, classifier, {.title = "Decision boundary"}),
+                fmt::format("Where each class is chosen, with {} {} examples.", shown.x.shape(0), part.name));
+}
+
+std::string predicted_against_true(const Scored& part) {
+    Series points{.name = "", .y = {}, .marks = Marks::points};
+    for (const std::size_t i : spread(part.outputs.size(), most_points)) {
+        points.x.push_back(part.data.y.flat(i));
+        points.y.push_back(part.outputs.flat(i));
+    }
+    const auto [low, high] = std::ranges::minmax(points.x);
+    return tile(draw_curves({points, {"", {low, high}, {low, high}}}, {"Predictions", "true value", "prediction"}),
+                fmt::format("{} {} values. A perfect prediction lies on the line.", points.x.size(), part.name));
+}
+
+std::string samples(const Dataset& data) {
+    const Dataset shown = subset(data, spread(data.x.shape(0), most_images));
+    const std::vector<std::string> names = class_names(data);
+    ImageOptions options{.title = "Some examples"};
+    if (!names.empty()) {
+        for (const std::size_t k : classes_of(shown.y)) options.captions.push_back(names[k]);
+    }
+    return tile(draw_images(shown.x, data.image, options),
+                fmt::format("Each is a row of X: {}×{} pixels.", data.image.height, data.image.width));
+}
+
+std::string confident_errors(const Scored& part) {
+    const Indices chosen = classes_of(part.outputs);
+    const Indices truth = classes_of(part.data.y);
+    Indices wrong;
+    for (std::size_t i = 0; i < truth.size(); ++i) {
+        if (chosen[i] != truth[i]) wrong.push_back(i);
+    }
+    if (wrong.empty()) return "";
+    std::ranges::stable_sort(wrong, std::greater(), [&](std::size_t i) {
+        return part.outputs.shape(1) == 1 ? std::abs(part.outputs(i, 0) - 0.5) : part.outputs(i, chosen[i]);
+    });
+    wrong.resize(std::min(wrong.size(), most_images));
+    const std::vector<std::string> names = class_names(part.data);
+    ImageOptions options{.title = "The most confident errors"};
+    for (const std::size_t i : wrong) options.captions.push_back(names[truth[i]] + " → " + names[chosen[i]]);
+    return tile(draw_images(gather(part.data.x, wrong), part.data.image, options),
+                fmt::format("True class → predicted class, among the {} examples, the surest first.", part.name));
+}
+
+std::string first_layer(const Network& network, const ImageLayout& layout) {
+    const Tensor& theta = network.thetas.front();
+    const std::size_t shown = std::min(theta.shape(0), most_units);
+    const std::string title =
+        fmt::format("{} {} units", shown < theta.shape(0) ? fmt::format("The first {}", shown) : "The",
+                    network.thetas.size() > 1 ? "hidden" : "output");
+    return tile(draw_images(without_bias(slice(theta, 0, 0, shown)), layout,
+                            {.title = title, .shades = Shades::signed_colours}),
+                "Each row of Θ1, less its bias. Ink on orange excites the unit, and ink on blue quiets it.");
+}
+
+}  // namespace
+
+Section results_section(const Training& training, const Split& data, const TrainOptions& settings,
+                        const ReportOptions& options) {
+    const Network& network = training.network;
+    const Model model{network, {}, options.feature_scaling, options.target_scaling};
+    const auto scored = [&](const std::string& name, const Dataset& part) {
+        return Scored{name, part, predict(model, part.x, settings.threads)};
+    };
+    std::vector<Scored> parts{scored("training", data.train)};
+    if (has_examples(data.test)) parts.push_back(scored("held-out", data.test));
+
+    std::string scores;
+    for (const Scored& part : parts) scores.insert(0, score(part));
+    const std::string units = options.target_scaling.divisor.empty() ? "" : ", on the scaled targets";
+    scores += headline(number_text(training.cost, 4), "the cost J at the end" + units);
+
+    const bool has_classes = !data.train.classes.empty();
+    std::string tiles = cost_curve(training, settings.optimizer);
+    tiles += has_classes ? confusion(parts.back()) : predicted_against_true(parts.back());
+    if (has_classes && data.train.x.shape(1) == 2 && data.train.classes.size() <= most_classes) {
+        tiles += boundary(model, parts.front());
+    }
+    if (data.train.image.height > 0) {
+        tiles += first_layer(network, data.train.image) + samples(data.train);
+        if (has_classes) tiles += confident_errors(parts.back());
+    }
+    return {"results", "Training",
+            fmt::format("<p>A {} network, with λ = {:g}.</p>\n<div class=\"card scores\">{}</div>\n"
+                        "<div class=\"tiles\">{}</div>\n",
+                        fmt::join(layers_of(network), "-"), settings.lambda, scores, tiles)};
+}
+
+}  // namespace chalkgrad::detail
