@@ -1,9 +1,12 @@
 #include "cli/check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "chalkgrad/data/digits.hpp"
+#include "chalkgrad/data/detail/files.hpp"
+#include "chalkgrad/network/detail/memory.hpp"
 #include "chalkgrad/report/check_table.hpp"
+#include "cli/data_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/subcommands.hpp"
 
@@ -11,7 +14,11 @@ namespace chalkgrad::cli {
 namespace {
 
 struct CheckArguments {
+    DataArguments data;
+    Scale scale = Scale::automatic;
     TrainOptions network;
+    std::string weights;
+    std::string gradient;
     bool full = false;
     bool json = false;
 };
@@ -25,11 +32,10 @@ Json method_name(std::optional<Method> method) {
 Json case_to_json(const ThreeWayCheck& check) {
     Json rows = Json::array();
     for (const Agreement& row : check.rows) {
-        rows.push_back(
-            {{"name", row.name},
-             {"verdict", to_text(row.verdict)},
-             {"manual_vs_autodiff", row.manual_vs_autodiff},
-             {"numerical_vs_autodiff", row.numerical_vs_autodiff ? Json(*row.numerical_vs_autodiff) : Json()}});
+        rows.push_back({{"name", row.name},
+                        {"verdict", to_text(row.verdict)},
+                        {"manual_vs_autodiff", row.manual_vs_autodiff},
+                        {"numerical_vs_autodiff", or_null(row.numerical_vs_autodiff)}});
     }
     return {{"name", check.name},
             {"layers", check.layers},
@@ -46,15 +52,47 @@ Json case_to_json(const ThreeWayCheck& check) {
             {"rows", rows}};
 }
 
+// The case on DATA, or on the digits, at the given weights or else at those that train would start from.
+CheckCase data_case(const CheckArguments& arguments, std::string& summary) {
+    const std::string source = arguments.data.source.empty() ? "digits" : arguments.data.source;
+    LoadOptions options = arguments.data.options;
+    options.loss = arguments.network.loss;
+    const bool is_new = arguments.weights.empty();
+    Model model = is_new ? Model{} : load_model(arguments.weights);
+    Loaded loaded = is_new ? load_dataset(source, options) : load_dataset_like(model.schema, source, options);
+    loaded.files.emplace_back(arguments.weights);
+    require_outputs({arguments.gradient}, loaded.files);
+    if (is_new) {
+        model = untrained_model(loaded.schema, loaded.data, arguments.scale);
+        model.network = initial_network(loaded.data, arguments.network);
+    }
+    // The check holds the graph of all examples at once, beside the pass by hand.
+    detail::require_memory(layers_of(model.network), 16, 2 * loaded.rows.size());
+    summary = fmt::format("{}; {}.", loaded.summary, scaling_in_words(model));
+    Dataset data = scaled(std::move(loaded.data), model);
+    return {source, std::move(model.network), std::move(data.x), std::move(data.y), arguments.network.lambda};
+}
+
 Exit check(const CheckArguments& arguments) {
     const TrainOptions& options = arguments.network;
-    std::vector<CheckCase> cases = small_cases(options.activation, options.loss);
-    const Dataset data = digits();
-    cases.push_back({"digits", initial_network(data, options), data.x, data.y, options.lambda});
+    std::vector<CheckCase> cases;
+    if (arguments.data.source.empty() && arguments.weights.empty())
+        cases = small_cases(options.activation, options.loss);
+    std::string summary;
+    cases.push_back(data_case(arguments, summary));
+    if (!arguments.json) fmt::print("{}\n", summary);
+    std::fflush(stdout);
 
     const auto checks = run_checks(cases, {.full = arguments.full, .seed = options.seed, .threads = options.threads});
+    if (!arguments.gradient.empty()) {
+        const Tensor& gradient = checks.back().gradient;
+        detail::write_file(arguments.gradient,
+                           fmt::format("{}\n", fmt::join(gradient.data(), gradient.data() + gradient.size(), "\n")));
+    }
     if (arguments.json) {
-        print_json(to_json(checks));
+        Json object = to_json(checks);
+        object["summary"] = summary;
+        print_json(object);
     } else {
         print_checks(checks);
     }
@@ -88,9 +126,25 @@ Json to_json(const std::vector<ThreeWayCheck>& checks) {
 Action declare_check(Command command) {
     const auto arguments = std::make_shared<CheckArguments>();
     command.flag("--full", arguments->full, "Difference every weight, instead of a few random directions");
+    command.text("--weights", "MODEL", arguments->weights, "Check at this model's weights, instead of random ones");
+    command.text("--gradient", "FILE", arguments->gradient,
+                 "Write autodiff's unrolled gradient on DATA, a number a line");
     add_network_options(command, arguments->network);
+    add_data_options(command, arguments->data);
+    add_new_model_options(command, arguments->data, arguments->scale);
     add_json_flag(command, arguments->json);
-    return [arguments] { return check(*arguments); };
+    command.footer(
+        "With neither DATA nor --weights, it checks four small networks and the digits. Examples:\n"
+        "  chalkgrad check iris.csv --hidden 8,4 --activation tanh --full\n"
+        "  chalkgrad check digits --weights ex4weights.mat --lambda 3 --gradient gradient.txt");
+    return [command, arguments] {
+        for (const char* name : {"--hidden", "--activation", "--loss", "--scale", "--categorical"}) {
+            if (command.given(name) && command.given("--weights")) {
+                throw Error(fmt::format("{} cannot go with --weights, because the model settles it.", name));
+            }
+        }
+        return check(*arguments);
+    };
 }
 
 }  // namespace chalkgrad::cli

@@ -5,6 +5,9 @@ int main(int argc, char** argv) {
     const std::vector<Subcommand> subcommands{
         {"demo", "Check the gradient three ways, then train on handwritten digits", declare_demo},
         {"check", "Compare autodiff, the delta formulas and finite differences", declare_check},
+        {"train", "Train a network on your data, and score it on held-out examples", declare_train},
+        {"evaluate", "Give a saved model's cost, accuracy and confusion matrix", declare_evaluate},
+        {"predict", "Print a saved model's predictions, as CSV", declare_predict},
         {"derive", "Print the formulas of backpropagation, read off the graph", declare_derive},
     };
     return static_cast<int>(run(subcommands, argc, argv));

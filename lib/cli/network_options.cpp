@@ -24,10 +24,14 @@ void add_unit_options(Command command, Activation& activation, Loss& loss) {
         "The loss; squared-error has linear outputs (default cross-entropy)");
 }
 
+void add_threads_option(Command command, std::size_t& threads) {
+    command.count("--threads", threads, 1, "How many threads; it changes no result (default every core)");
+}
+
 void add_run_options(Command command, TrainOptions& options) {
     command.option("--seed", "N", "The seed of everything random (default 1)",
                    [&options](const std::string& text) { options.seed = read_count(text, 0); });
-    command.count("--threads", options.threads, 1, "How many threads; it changes no result (default every core)");
+    add_threads_option(command, options.threads);
 }
 
 void add_network_options(Command command, TrainOptions& options) {

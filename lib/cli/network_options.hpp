@@ -12,6 +12,9 @@ Layers read_widths(const std::string& text);
 /// --activation and --loss.
 void add_unit_options(Command command, Activation& activation, Loss& loss);
 
+/// --threads.
+void add_threads_option(Command command, std::size_t& threads);
+
 /// --seed and --threads.
 void add_run_options(Command command, TrainOptions& options);
 

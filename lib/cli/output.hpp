@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 namespace chalkgrad::cli {
@@ -10,6 +11,9 @@ using Json = nlohmann::ordered_json;
 
 /// Prints the object on standard output; NaN becomes null.
 void print_json(const Json& object);
+
+/// The number, or null if there is none.
+inline Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
 /// The text in green if good and in red if not, but plain in a pipe or under NO_COLOR.
 std::string coloured(const std::string& text, bool good);

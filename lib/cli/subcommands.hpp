@@ -6,6 +6,9 @@ namespace chalkgrad::cli {
 
 Action declare_demo(Command command);
 Action declare_check(Command command);
+Action declare_train(Command command);
+Action declare_evaluate(Command command);
+Action declare_predict(Command command);
 Action declare_derive(Command command);
 
 }  // namespace chalkgrad::cli

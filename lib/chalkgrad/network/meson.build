@@ -1,4 +1,5 @@
 library_sources += files(
+  'detail/memory.cpp',
   'initial_weights.cpp',
   'model.cpp',
   'model_file.cpp',

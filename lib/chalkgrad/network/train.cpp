@@ -1,5 +1,6 @@
 #include "chalkgrad/network/train.hpp"
 
+#include "chalkgrad/network/detail/memory.hpp"
 #include "chalkgrad/network/initial_weights.hpp"
 #include "chalkgrad/optimize/conjugate_gradient.hpp"
 #include "chalkgrad/optimize/gradient_descent.hpp"
@@ -52,6 +53,9 @@ Network initial_network(const Dataset& data, const TrainOptions& options) {
     Layers layers{data.x.shape(1)};
     layers.insert(layers.end(), options.hidden.begin(), options.hidden.end());
     layers.push_back(data.y.shape(1));
+    // Every optimiser keeps about a dozen vectors as long as the weights, and L-BFGS its history besides.
+    detail::require_memory(layers, options.optimizer == Optimizer::lbfgs ? 32 : 12,
+                           std::min<std::size_t>(data.x.shape(0), 512));
     return {random_weights(layers, options.seed), options.activation, options.loss};
 }
 

@@ -1,0 +1,62 @@
+#include "cli/data_options.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "chalkgrad/data/detail/files.hpp"
+
+namespace chalkgrad::cli {
+
+void add_data_options(Command command, DataArguments& data) {
+    LoadOptions& options = data.options;
+    command.text("DATA", "", data.source, "A table of text, a MAT, npy, npz or IDX file, or the built-in digits");
+    command.text("--label", "COLUMN", options.label,
+                 "The label's column, by name or number from 1, or its variable (default y, or the last column)");
+    command.option("--labels", "FILE", "A second file that holds the labels",
+                   [&options](const std::string& text) { options.labels = text; });
+    command.text("--features", "LIST", options.features, "The columns or variables to use, such as age,height or 2-5");
+    command.text("--ignore", "LIST", options.ignore, "Columns or variables to leave out");
+    command.text("--missing", "LIST", options.missing, "More words or numbers that mark a missing value, besides NA");
+    command.text("--encoding", "NAME", options.encoding, "The text's encoding, such as windows-1252 (default UTF-8)");
+    command.choice<std::optional<bool>>("--header", options.header, {{"auto", {}}, {"yes", true}, {"no", false}},
+                                        "Whether the first row holds the columns' names (default auto)");
+    command.choice("--decimal", options.decimal,
+                   {{"auto", DecimalMark::automatic}, {"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+                   "The decimal mark; the other one then marks thousands (default auto)");
+}
+
+void add_new_model_options(Command command, DataArguments& data, Scale& scale) {
+    command.text("--categorical", "LIST", data.options.categorical,
+                 "Columns whose values are categories, whatever they look like");
+    command.choice("--scale", scale, {{"auto", Scale::automatic}, {"none", Scale::none}, {"standard", Scale::standard}},
+                   "auto leaves values of order 1, brings pixels to 0..1, and standardises the rest (default auto)");
+}
+
+Model untrained_model(Schema schema, const Dataset& training, Scale scale) {
+    return {{},
+            std::move(schema),
+            fit_scaling(training.x, scale),
+            training.classes.empty() ? fit_scaling(training.y, scale) : Scaling{}};
+}
+
+std::string scaling_in_words(const Model& model) {
+    const std::string features = "features " + to_text(model.feature_scaling);
+    return model.schema.classes.empty() ? features + ", targets " + to_text(model.target_scaling) : features;
+}
+
+void require_outputs(const std::vector<std::filesystem::path>& outputs,
+                     const std::vector<std::filesystem::path>& inputs) {
+    std::set<std::filesystem::path> seen;
+    for (const std::filesystem::path& output : outputs) {
+        if (output.empty()) continue;
+        detail::require_not_an_input(output, inputs);
+        detail::require_writable(output);
+        std::error_code error;
+        if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output), error)).second) {
+            throw Error(fmt::format("Cannot write two things to {}. Give each its own name.", output.string()));
+        }
+    }
+}
+
+}  // namespace chalkgrad::cli

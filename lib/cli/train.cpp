@@ -1,0 +1,223 @@
+#include "chalkgrad/network/train.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/data_options.hpp"
+#include "cli/network_options.hpp"
+#include "cli/output.hpp"
+#include "cli/subcommands.hpp"
+
+namespace chalkgrad::cli {
+namespace {
+
+struct TrainArguments {
+    DataArguments data;
+    DataArguments test;
+    double test_fraction = 0.2;
+    Scale scale = Scale::automatic;
+    TrainOptions network;
+    std::string model;
+    std::string report;
+    bool json = false;
+};
+
+struct Prepared {
+    Split parts;
+    Model model;
+    std::size_t examples = 0;
+    std::string summary;
+};
+
+struct Result {
+    Training training;
+    Score on_train;
+    Score on_test;  ///< empty if nothing was held out
+};
+
+bool takes_batches(const TrainOptions& options) {
+    return options.optimizer == Optimizer::sgd || options.optimizer == Optimizer::adam;
+}
+
+void review_options(Command command, const TrainOptions& options) {
+    if (command.given("--test") && command.given("--test-fraction"))
+        throw Error("Give --test or --test-fraction, not both.");
+    for (const char* name : {"--test-labels", "--test-features", "--test-label"}) {
+        if (command.given(name) && !command.given("--test")) throw Error(fmt::format("{} needs --test DATA.", name));
+    }
+    const auto warn = [&](const char* name, bool applies, const char* users) {
+        if (command.given(name) && !applies)
+            fmt::print(stderr, "Note: {} has no effect here; it is for --optimizer {}.\n", name, users);
+    };
+    warn("--iterations", !takes_batches(options), "cg, lbfgs and gd");
+    warn("--epochs", takes_batches(options), "sgd and adam");
+    warn("--batch-size", takes_batches(options), "sgd and adam");
+    warn("--learning-rate", takes_batches(options) || options.optimizer == Optimizer::gradient_descent,
+         "gd, sgd and adam");
+}
+
+// The schema knows which columns were chosen, so only the way in which the files are written carries over.
+Loaded load_test(const TrainArguments& arguments, const Schema& schema) {
+    const LoadOptions& first = arguments.data.options;
+    LoadOptions options = arguments.test.options;
+    options.encoding = first.encoding;
+    options.header = first.header;
+    options.decimal = first.decimal;
+    if (!first.labels.empty() && !options.labels.empty() && options.label.empty()) options.label = first.label;
+    try {
+        return load_dataset_like(schema, arguments.test.source, options);
+    } catch (const Error& error) {
+        const std::string message = error.what();
+        if (message.find("--label") == std::string::npos) throw;
+        throw Error(message + " For --test, these options are --test-features, --test-label and --test-labels.");
+    }
+}
+
+Prepared prepare(const TrainArguments& arguments) {
+    const std::vector<std::filesystem::path> outputs{arguments.model, arguments.report};
+    require_outputs(outputs, {});
+    LoadOptions options = arguments.data.options;
+    options.loss = arguments.network.loss;
+    Loaded loaded = load_dataset(arguments.data.source, options);
+    require_outputs(outputs, loaded.files);
+
+    Prepared prepared{{}, {}, loaded.data.x.shape(0), {}};
+    std::string test_summary;
+    if (arguments.test.source.empty()) {
+        prepared.parts = split(loaded.data, arguments.test_fraction, arguments.network.seed);
+        test_summary = fmt::format("{} held out", prepared.parts.test.x.shape(0));
+    } else {
+        Loaded test = load_test(arguments, loaded.schema);
+        require_outputs(outputs, test.files);
+        prepared.parts = {std::move(loaded.data), std::move(test.data)};
+        test_summary = "as the test set, r" + test.summary.substr(1);
+    }
+    prepared.model = untrained_model(std::move(loaded.schema), prepared.parts.train, arguments.scale);
+    prepared.summary = fmt::format("{}; {}; {}.", loaded.summary, scaling_in_words(prepared.model), test_summary);
+    return prepared;
+}
+
+Training train_with_progress(const Dataset& data, TrainOptions options) {
+    ProgressLine progress(takes_batches(options) ? "epoch" : "iteration");
+    const std::size_t all = takes_batches(options) ? options.epochs : options.iterations;
+    options.on_iteration = [&](const Minimum& so_far) {
+        progress.show(so_far.iterations, all, fmt::format("cost {:.6g}", so_far.cost));
+    };
+    return train(data, options);
+}
+
+Json result_to_json(const Prepared& prepared, const Result& result) {
+    const auto& [training, on_train, on_test] = result;
+    const Dataset& data = prepared.parts.train;
+    return {{"summary", prepared.summary},
+            {"examples", prepared.examples},
+            {"train_examples", data.x.shape(0)},
+            {"test_examples", prepared.parts.test.x.shape(0)},
+            {"features", data.x.shape(1)},
+            {"classes", data.classes.size()},
+            {"class_names", data.classes},
+            {"layers", layers_of(training.network)},
+            {"cost", training.cost},
+            {"iterations", training.iterations},
+            {"evaluations", training.evaluations},
+            {"train_accuracy", or_null(on_train.accuracy)},
+            {"test_accuracy", or_null(on_test.accuracy)},
+            {"train_rmse", or_null(on_train.rmse)},
+            {"test_rmse", or_null(on_test.rmse)},
+            {"train_r2", or_null(on_train.r_squared)},
+            {"test_r2", or_null(on_test.r_squared)}};
+}
+
+void print_score(const char* name, const Score& score, const Dataset& data) {
+    if (!score.accuracy && !score.rmse) return;
+    const std::string r_squared = score.r_squared ? fmt::format(", R² {:.4f}", *score.r_squared) : "";
+    const std::string figures = score.accuracy ? fmt::format("accuracy {:.2f} %", 100 * *score.accuracy)
+                                               : fmt::format("RMSE {:.6g}{}", *score.rmse, r_squared);
+    fmt::print("  {:<10}{}  (m = {})\n", name, figures, data.x.shape(0));
+}
+
+void print_result(const TrainArguments& arguments, const Split& parts, const Result& result) {
+    const Training& training = result.training;
+    fmt::print("Trained a {} network; {}: {}, evaluations: {}. The cost went from {:.6f} to {:.6f}.\n",
+               fmt::join(layers_of(training.network), "-"), takes_batches(arguments.network) ? "epochs" : "iterations",
+               training.iterations, training.evaluations, training.costs.front(), training.cost);
+    print_score("training", result.on_train, parts.train);
+    print_score(arguments.test.source.empty() ? "held out" : "test", result.on_test, parts.test);
+    if (!arguments.model.empty()) fmt::print("The model is in {}\n", arguments.model);
+    if (!arguments.report.empty()) fmt::print("The report is in {}\n", arguments.report);
+}
+
+Exit train_and_score(const TrainArguments& arguments) {
+    const TrainOptions& options = arguments.network;
+    Prepared prepared = prepare(arguments);
+    const Split& parts = prepared.parts;
+    Model& model = prepared.model;
+    if (!arguments.json) fmt::print("{}\n", prepared.summary);
+    std::fflush(stdout);
+
+    Result result{train_with_progress(scaled(parts.train, model), options), {}, {}};
+    model.network = result.training.network;
+    if (!arguments.model.empty()) save_model(model, arguments.model);
+    result.on_train = evaluate(model, parts.train, 0, options.threads);
+    if (parts.test.x.shape(0) > 0) result.on_test = evaluate(model, parts.test, 0, options.threads);
+    if (arguments.json) {
+        print_json(result_to_json(prepared, result));
+    } else {
+        print_result(arguments, parts, result);
+    }
+    return Exit::success;
+}
+
+void add_optimizer_options(Command command, TrainOptions& options) {
+    command.choice("--optimizer", options.optimizer,
+                   {{"cg", Optimizer::conjugate_gradient},
+                    {"lbfgs", Optimizer::lbfgs},
+                    {"gd", Optimizer::gradient_descent},
+                    {"sgd", Optimizer::sgd},
+                    {"adam", Optimizer::adam}},
+                   "The optimiser (default cg, conjugate gradient)");
+    command.count("--iterations", options.iterations, 0, "For cg, lbfgs and gd (default 50)");
+    command.count("--epochs", options.epochs, 1, "For sgd and adam (default 10)");
+    command.count("--batch-size", options.batch_size, 1, "For sgd and adam (default 128)");
+    command.option("--learning-rate", "NUMBER", "For gd, sgd and adam; each has its own default",
+                   [&options](const std::string& text) { options.learning_rate = read_number(text); });
+    command.choice("--gradient-by", options.gradient_by,
+                   {{"autodiff", GradientBy::autodiff}, {"hand", GradientBy::hand}},
+                   "Where the gradient comes from (default autodiff)");
+}
+
+void add_test_options(Command command, TrainArguments& arguments) {
+    LoadOptions& options = arguments.test.options;
+    command.number("--test-fraction", arguments.test_fraction, "The share of each class to hold out (default 0.2)");
+    command.text("--test", "DATA", arguments.test.source, "A test set, to use instead of holding examples out");
+    command.option("--test-labels", "FILE", "As --labels, for the test set",
+                   [&options](const std::string& text) { options.labels = text; });
+    command.text("--test-features", "LIST", options.features, "The test set's features, if their names differ");
+    command.text("--test-label", "COLUMN", options.label, "The test set's label, if its name differs");
+}
+
+}  // namespace
+
+Action declare_train(Command command) {
+    const auto arguments = std::make_shared<TrainArguments>();
+    command.text("--model", "FILE", arguments->model, "Save the model, as a MAT file");
+    command.text("--report", "FILE", arguments->report, "Write a report, as one HTML file");
+    add_data_options(command, arguments->data);
+    command.require("DATA");
+    add_new_model_options(command, arguments->data, arguments->scale);
+    add_test_options(command, *arguments);
+    add_network_options(command, arguments->network);
+    add_optimizer_options(command, arguments->network);
+    add_json_flag(command, arguments->json);
+    command.footer(
+        "Examples:\n"
+        "  chalkgrad train digits --optimizer lbfgs --iterations 100 --model digits.mat\n"
+        "  chalkgrad train penguins.csv --label species --report penguins.html\n"
+        "  chalkgrad train houses.txt --loss squared-error --hidden none");
+    return [command, arguments] {
+        review_options(command, arguments->network);
+        return train_and_score(*arguments);
+    };
+}
+
+}  // namespace chalkgrad::cli
