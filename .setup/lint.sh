@@ -37,7 +37,7 @@ files '\.(html|css|js)$' | each biome ci --error-on-warnings >&2
 headers=$environments/build
 target=$("$headers/bin/g++" -dumpmachine)
 files '\.cpp$' | each --max-procs="$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -Wall -Wextra \
-    -Ilib -Itests -isystem "$headers/include" --target="$target" --gcc-toolchain="$headers" \
+    -Ilib -Itests -Itutorials/labs -isystem "$headers/include" --target="$target" --gcc-toolchain="$headers" \
     --sysroot="$headers/$target/sysroot" -idirafter "$("$headers/bin/g++" -print-file-name=include)" \
     -DHAVE_CBLAS=1 -DCHALKGRAD_VERSION='""' -DCHALKGRAD_TESTS_FOLDER='""'
 say "lint found nothing"

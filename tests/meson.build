@@ -41,6 +41,7 @@ endforeach
 test('training', unit_tests, args: '--test-suite=slow', suite: 'slow', env: test_environment, timeout: 600)
 
 subdir('bench')
+subdir('labs')
 
 foreach name, script : test_scripts
   test(name, python, args: script, depends: chalkgrad_command, env: test_environment, timeout: 600)

@@ -1,0 +1,159 @@
+"""`./run lab`, `./run handout` and `./run gradescope` from outside, short of a build of the exports."""
+
+import json
+import shutil
+import subprocess
+import sys
+import unittest
+import zipfile
+from xml.etree import ElementTree
+
+from lab_test import AMPLE_SECONDS, BUILD, GRADING, ROOT, LabTest
+
+# isort: split
+from labs import SOLUTION, all_labs, lab_numbered
+
+# Lab 3 compiles fastest.
+LAB = lab_numbered("3")
+RIGHT = (LAB.folder / "solution.cpp").read_text(encoding="utf-8")
+
+
+class Commands(LabTest):
+    grading = GRADING
+
+    def run_command(self, *arguments, exit_code):
+        command = [sys.executable, self.grading / "main.py", "--build", BUILD, *map(str, arguments)]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+        self.assertEqual(result.returncode, exit_code, result.stdout + result.stderr)
+        self.assertNotIn("Traceback", result.stderr)
+        return result.stdout + result.stderr
+
+
+class Grading(Commands):
+    def grade(self, files, score, *phrases):
+        """Grades a folder of these files; the text, the XML and the JSON must all have the score and the phrases."""
+        submission = self.folder / "my work"
+        shutil.rmtree(submission, ignore_errors=True)
+        submission.mkdir()
+        for name, text in files.items():
+            (submission / name).parent.mkdir(parents=True, exist_ok=True)
+            (submission / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        options = ["--answer", "my work", "--junit", "r.xml", "--results", "r.json", "--time-limit", AMPLE_SECONDS]
+        text = self.run_command("lab", 3, *options, exit_code=0 if score == 20 else 1)
+        results = json.loads((self.folder / "r.json").read_text(encoding="utf-8"))
+        suite = ElementTree.parse(self.folder / "r.xml").find("testsuite")
+
+        self.assertRegex(text, rf"score +{score}/20")
+        self.assertEqual(results["score"], score)
+        self.assertEqual([sum(test[key] for test in results["tests"]) for key in ("score", "max_score")], [score, 20])
+        self.assertEqual(suite.find(".//property[@name='score']").get("value"), str(score))
+        failed = sum(test["status"] == "failed" for test in results["tests"])
+        self.assertEqual(int(suite.get("failures")) + int(suite.get("errors")), failed)
+        for form in (
+            text,
+            "".join(suite.itertext()),
+            results["output"] + "".join(t["output"] for t in results["tests"]),
+        ):
+            for phrase in phrases:
+                self.assertIn(phrase, form)
+
+    def test_a_right_answer_as_windows_saves_it_and_a_browser_names_it(self):
+        self.grade({"week 3/lab3 (1).cpp": "\ufeff" + RIGHT.replace("\n", "\r\n"), "__MACOSX/._lab3.cpp": b"\0"}, 20)
+
+    def test_a_wrong_answer_keeps_the_marks_of_its_right_parts(self):
+        self.grade({"lab3.cpp": RIGHT.replace("gradients[input] +=", "gradients[input] ="), "x.cpp": ""}, 13, "add up")
+
+    def test_an_answer_that_does_not_build_scores_zero_with_the_cause(self):
+        self.grade({"lab3.cpp": "\nint x = y;"}, 0, "does not compile", "my work/lab3.cpp:2:9", "int x = y;")
+        self.grade({"lab3.cpp": "int f() {}"}, 0, "does not compile", "return")
+        self.grade({"lab3.cpp": ""}, 0, "It must define add, grad, leaf", "3_engine/tasks.hpp")
+        self.grade({"lab3.cpp": "int main() {}"}, 0, "Remove its main")
+        self.grade({"lab3.cpp": RIGHT.encode("utf-16")}, 0, "save it as UTF-8")
+
+    def test_a_missing_or_ambiguous_answer_scores_zero_with_the_cause(self):
+        self.grade({}, 0, "There is no lab3.cpp")
+        self.grade({"a.cpp": RIGHT, "b.cpp": RIGHT}, 0, "There is no lab3.cpp")
+        self.grade({"old/lab3.cpp": RIGHT, "new/lab3.cpp": RIGHT}, 0, "more than one lab3.cpp")
+
+    def test_the_labs_are_listed(self):
+        self.assertRegex(self.run_command("lab", exit_code=0), r"Lab 1: .*\nLab 2: .*\nLab 3: .*\nLab 4: ")
+
+    def test_bad_usage_is_refused(self):
+        for arguments, words in [
+            (["lab", 99], 'no lab "99"'),
+            (["lab", "--answer", "a.cpp"], "the lab's number"),
+            (["lab", 3, "--answer", "nowhere.cpp"], "nowhere.cpp does not exist"),
+            (["lab", 3, "--junit", "lab3.cpp"], "must end in .xml"),
+            (["lab", 3, "--results", "nowhere/r.json"], "cannot write nowhere/r.json"),
+            (["lab", 3, "--time-limit", 0], "from 1 to 3600"),
+            (["gradescope", 99, "a.zip"], 'no lab "99"'),
+        ]:
+            with self.subTest(arguments):
+                self.assertIn(words, self.run_command(*arguments, exit_code=2))
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+class Exports(Commands):
+    """These run in a copy of the labs, which they may spoil."""
+
+    def setUp(self):
+        super().setUp()
+        self.labs = self.folder / "copy" / "tutorials" / "labs"
+        shutil.copytree(GRADING.parent, self.labs, ignore=shutil.ignore_patterns("lab[0-9]*"))
+        shutil.copytree(ROOT / "tests" / "labs", self.folder / "copy" / "tests" / "labs")
+        shutil.copy(ROOT / "run", self.folder / "copy")
+        self.grading = self.labs / "grading"
+
+    def export(self, *arguments):
+        self.run_command(*arguments, "out.zip", exit_code=0)
+        archive = zipfile.ZipFile(self.folder / "out.zip")
+        self.addCleanup(archive.close)
+        return archive
+
+    def test_no_export_holds_a_solution_or_a_teachers_stray_answer(self):
+        for stray in ("lab3.cpp", "lab3.cpp.bak", "3_engine/solution.cpp~"):
+            (self.labs / stray).write_text(RIGHT, encoding="utf-8")
+        solutions = [(lab.folder / "solution.cpp").read_text(encoding="utf-8") for lab in all_labs()]
+        blocks = [block[0].split("\n", 1)[1] for text in solutions for block in SOLUTION.finditer(text)]
+        self.assertGreater(len(blocks), 20)
+        for arguments in (["handout"], ["gradescope", 3]):
+            archive = self.export(*arguments)
+            everything = "".join(archive.read(name).decode() for name in archive.namelist())
+            self.assertEqual([block for block in blocks if block.rsplit("\n", 1)[0] in everything], [])
+            tests = [name for name in archive.namelist() if name.startswith("chalkgrad/tests/labs")]
+            self.assertEqual(tests, ["chalkgrad/tests/labs/meson.build"])
+            self.assertEqual(archive.read("chalkgrad/tutorials/labs/lab3.cpp").decode(), LAB.skeleton())
+
+    def test_an_autograder_has_its_two_scripts_at_the_root(self):
+        archive = self.export("gradescope", 2)
+        self.assertEqual(archive.read("lab_number"), b"2\n")
+        for name in ("setup.sh", "run_autograder", "chalkgrad/run"):
+            self.assertEqual(archive.getinfo(name).external_attr >> 16 & 0o777, 0o755)
+
+    def test_a_mistyped_mark_stops_the_export(self):
+        for mark, typo in [
+            ("BEGIN SOLUTION,", "BEGIN SOLUTION"),
+            ("END SOLUTION", "end solution"),
+            ("// END SOL", "//"),
+        ]:
+            with self.subTest(typo):
+                (self.labs / "3_engine" / "solution.cpp").write_text(RIGHT.replace(mark, typo, 1), encoding="utf-8")
+                self.assertIn("3_engine/solution.cpp: each answer", self.run_command("handout", "a.zip", exit_code=2))
+                self.assertFalse((self.folder / "a.zip").exists())
+
+    def test_a_part_without_points_is_refused(self):
+        with (self.labs / "3_engine" / "grader.cpp").open("a") as grader:
+            grader.write('TEST_CASE("extra") {}\n')
+        self.assertIn("[3 points]", self.run_command("lab", 3, exit_code=2))
+
+    def test_the_students_file_is_written_once_and_never_overwritten(self):
+        # The copy has no build, so grading stops after the file is made.
+        self.run_command("lab", 3, exit_code=2)
+        self.assertEqual((self.labs / "lab3.cpp").read_text(encoding="utf-8"), LAB.skeleton())
+        (self.labs / "lab3.cpp").write_text("half done")
+        self.run_command("lab", 3, exit_code=2)
+        self.assertEqual((self.labs / "lab3.cpp").read_text(), "half done")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
