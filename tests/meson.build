@@ -20,7 +20,7 @@ unit_tests = executable(
   cpp_args: '-DCHALKGRAD_TESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
   cpp_pch: 'pch/tests.hpp',
   link_with: doctest_main,
-  dependencies: [chalkgrad_dep, fmt, dependency('threads')],
+  dependencies: [chalkgrad_dep, fmt, dependency('threads'), dependency('zlib')],
   # The work is in the library, so optimising the tests would only slow their build.
   override_options: ['optimization=0'],
   build_by_default: false,

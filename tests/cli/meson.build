@@ -1,2 +1,3 @@
 test_scripts += {'usage': files('usage_test.py')}
 test_scripts += {'derive': files('derive_test.py')}
+test_scripts += {'own data': files('data_test.py')}

@@ -1,0 +1,1 @@
+test_sources += files('arrays_test.cpp', 'public_files_test.cpp', 'table_test.cpp')

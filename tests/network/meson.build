@@ -1,1 +1,1 @@
-test_sources += files('train_test.cpp')
+test_sources += files('model_test.cpp', 'train_test.cpp')
