@@ -1,5 +1,6 @@
 #include "chalkgrad/optimize/blockwise.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <set>
 
@@ -48,12 +49,64 @@ void check_same(const Evaluation& a, const Evaluation& b) {
 }  // namespace
 
 TEST_CASE("blocks give what one graph gives, for any number of rows") {
-    for (const std::size_t m : {1, 2, 64, 65, 1000, 9001}) {
+    for (const std::size_t m : {1, 2, 96, 97, 1000, 9001}) {
         const Problem problem(m);
         const Evaluation blocks = blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters);
         check_same(blocks, in_one_graph(problem, problem.x, problem.y));
         CHECK(blockwise_cost(problem.cost, problem.x, problem.y)(problem.parameters) == blocks.cost);
     }
+}
+
+TEST_CASE("a fixed graph is built a few times, and its replays give what building gives") {
+    Problem problem(1000);
+    std::atomic<int> builds = 0;
+    problem.cost.fixed_graph = true;
+    problem.cost.loss = [&](const Parameters& p, const Block& block) { return ++builds, odd_loss(p, block); };
+    const Objective objective = blockwise_objective(problem.cost, problem.x, problem.y);
+    const Cost cost = blockwise_cost(problem.cost, problem.x, problem.y);
+    const BatchObjective batches = blockwise_batches(problem.cost, problem.x, problem.y);
+    int builds_at_first = 0;
+    for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+        problem.parameters = Random(seed).normal({46});
+        check_same(objective(problem.parameters), in_one_graph(problem, problem.x, problem.y));
+        CHECK(cost(problem.parameters) == objective(problem.parameters).cost);
+        // Blocks of 50 rows, in batches of two sizes.
+        for (const std::size_t size : {50, 100}) {
+            Indices rows = Random(seed).permutation(1000);
+            rows.resize(size);
+            check_same(batches(problem.parameters, rows, seed),
+                       in_one_graph(problem, gather(problem.x, rows), gather(problem.y, rows)));
+        }
+        if (seed == 1) builds_at_first = builds;
+    }
+    CHECK(builds == builds_at_first);
+}
+
+TEST_CASE("a fixed graph may use a value twice, transpose it thrice, or leave a parameter out of the penalty") {
+    Problem problem(10);
+    problem.cost.loss = [](const Parameters& p, const Block& block) {
+        const Node z = matmul(block.x, transpose(transpose(transpose(p[0]))));
+        return odd_loss(p, block) + sum(z * z, 1) + sum(transpose(transpose(transpose(transpose(z)))), 1);
+    };
+    problem.cost.penalty = [](const Parameters& p) { return p[4]; };
+    const Evaluation built = blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters);
+    problem.cost.fixed_graph = true;
+    check_same(blockwise_objective(problem.cost, problem.x, problem.y)(problem.parameters), built);
+}
+
+TEST_CASE("a graph that is wrongly said to be fixed is refused") {
+    const Problem problem(10);
+    const auto refusal = [&](const std::function<Node(const Parameters&, const Block&)>& factor) {
+        Blockwise cost = problem.cost;
+        cost.fixed_graph = true;
+        cost.loss = [&](const Parameters& p, const Block& block) { return odd_loss(p, block) * factor(p, block); };
+        return error_of([&] { blockwise_objective(cost, problem.x, problem.y)(problem.parameters); });
+    };
+    CHECK(mentions(refusal([](const auto& p, const Block&) { return detach(p[4]); }), "graph changed"));
+    CHECK(
+        mentions(refusal([](const auto&, const Block& b) { return Node{Random(b.seed).uniform()}; }), "graph changed"));
+    CHECK(mentions(refusal([](const auto&, const Block& b) { return Node{b.y.value().flat(0)}; }), "graph changed"));
+    CHECK(refusal([](const auto& p, const Block&) { return p[4]; }) == "(no error)");
 }
 
 TEST_CASE("a batch is the mean over its rows, with the penalty once") {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <unordered_map>
 #include <utility>
 
 #include "chalkgrad/autodiff/detail/label.hpp"
-#include "chalkgrad/autodiff/graph.hpp"
 #include "chalkgrad/autodiff/ops/arithmetic.hpp"
 
 namespace chalkgrad {
@@ -48,17 +48,20 @@ Node unused(const Node& output, const Node& node, const GradOptions& options) {
 
 // The chain rule: ∂J/∂x = Σ (∂J/∂y)(∂y/∂x) over the nodes y that use x. Walking the graph from the output backwards
 // meets every such y before x, so when x's turn comes all of its terms have arrived, and its own rule runs once.
-std::vector<Node> grad(const Node& output, const std::vector<Node>& nodes, const GradOptions& options) {
-    const Graph graph(output);
+std::vector<Node> grad(const Graph& graph, const std::vector<Node>& nodes, const GradOptions& options) {
+    const Node& output = graph.nodes().back();
     const std::vector<bool> needed = graph.downstream_of(nodes);
 
     std::vector<std::vector<Node>> terms(graph.nodes().size());
     terms.back() = {seed_of(output, options.seed)};
+    std::unordered_map<const void*, std::optional<Node>> wanted;
+    for (const Node& node : nodes) wanted[node.id()] = std::nullopt;
+
     for (std::size_t i = terms.size(); i-- > 0;) {
         if (!needed[i]) continue;
-        if (terms[i].size() > 1) terms[i] = {add_all(std::move(terms[i]))};
         const Node& node = graph.nodes()[i];
-        const Node& out_grad = terms[i].front();
+        const Node out_grad = add_all(std::move(terms[i]));
+        if (wanted.contains(node.id())) wanted[node.id()] = out_grad;
         for (std::size_t index = 0; index < node.inputs().size(); ++index) {
             const std::size_t input = graph.position(node.inputs()[index]);
             if (needed[input]) terms[input].push_back(follow({node.inputs(), index, node, out_grad}));
@@ -68,9 +71,14 @@ std::vector<Node> grad(const Node& output, const std::vector<Node>& nodes, const
     std::vector<Node> gradients;
     gradients.reserve(nodes.size());
     for (const Node& node : nodes) {
-        gradients.push_back(graph.contains(node) ? terms[graph.position(node)].front() : unused(output, node, options));
+        const std::optional<Node>& gradient = wanted[node.id()];
+        gradients.push_back(gradient ? *gradient : unused(output, node, options));
     }
     return gradients;
+}
+
+std::vector<Node> grad(const Node& output, const std::vector<Node>& nodes, const GradOptions& options) {
+    return grad(Graph(output), nodes, options);
 }
 
 Node grad(const Node& output, const Node& node, const GradOptions& options) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "chalkgrad/autodiff/node.hpp"
+#include "chalkgrad/autodiff/graph.hpp"
 
 namespace chalkgrad {
 
@@ -20,6 +20,9 @@ struct GradOptions {
 /// ∂output/∂node for each of `nodes`, leaves or inner ones, in that node's shape. The gradients are Nodes, so they can
 /// be differentiated in turn. Nothing is stored: a second call gives the same answer.
 std::vector<Node> grad(const Node& output, const std::vector<Node>& nodes, const GradOptions& options = {});
+
+/// The same for an output whose Graph you have already.
+std::vector<Node> grad(const Graph& graph, const std::vector<Node>& nodes, const GradOptions& options = {});
 
 /// ∂output/∂node for one node.
 Node grad(const Node& output, const Node& node, const GradOptions& options = {});

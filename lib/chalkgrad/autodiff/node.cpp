@@ -9,8 +9,9 @@
 namespace chalkgrad {
 
 struct Node::Record {
-    explicit Record(std::shared_ptr<const Tensor> value, std::optional<Op> op = {}, Inputs inputs = {})
-        : value(std::move(value)), op(std::move(op)), inputs(std::move(inputs)) {}
+    explicit Record(Tensor&& leaf) : computed(std::move(leaf)) {}
+    Record(const Op& op, Inputs&& inputs) : computed(op.forward()(inputs)), op(op), inputs(std::move(inputs)) {}
+    Record(const Op& op, Inputs&& inputs, const Tensor& known) : value(known), op(op), inputs(std::move(inputs)) {}
 
     // Freeing a record frees its inputs, which free theirs: on a long chain that recursion would overflow the stack.
     // So the first record to go keeps a list, and those that go because of it only add their inputs to the list.
@@ -28,18 +29,19 @@ struct Node::Record {
         to_free = nullptr;
     }
 
-    std::shared_ptr<const Tensor> value;
+    Tensor computed;
+    const Tensor& value = computed;
     std::optional<Op> op;
     Inputs inputs;
 };
 
 Node::Node(Tensor value, std::string name)
-    : record_(std::make_shared<Record>(std::make_shared<Tensor>(std::move(value)))),
+    : record_(std::make_shared<Record>(std::move(value))),
       name_(name.empty() ? nullptr : std::make_shared<std::string>(std::move(name))) {}
 
 Node::Node(double value, std::string name) : Node(Tensor(value), std::move(name)) {}
 
-const Tensor& Node::value() const { return *record_->value; }
+const Tensor& Node::value() const { return record_->value; }
 
 const Op* Node::op() const { return record_->op ? &*record_->op : nullptr; }
 
@@ -56,11 +58,7 @@ Node Node::named(std::string name) const {
     return same;
 }
 
-Node detach(const Node& x) {
-    Node leaf(std::make_shared<Node::Record>(x.record_->value));
-    leaf.name_ = x.name_;
-    return leaf;
-}
+Node detach(const Node& x) { return Node{x.value(), x.name()}; }
 
 Op::Op(std::string name, std::string notation, Forward forward, Rule rule, std::vector<double> parameters)
     : definition_(std::make_shared<Definition>(Definition{std::move(name), std::move(notation), std::move(forward),
@@ -68,16 +66,15 @@ Op::Op(std::string name, std::string notation, Forward forward, Rule rule, std::
 
 Node Op::operator()(Inputs inputs) const {
     try {
-        auto value = std::make_shared<Tensor>(definition_->forward(inputs));
-        return Node(std::make_shared<Node::Record>(std::move(value), *this, std::move(inputs)));
+        return Node(std::make_shared<Node::Record>(*this, std::move(inputs)));
     } catch (const detail::OperandError& error) {
         if (error.op != name()) throw;
         throw Error(name() + ": " + detail::fill_in(error.pattern, detail::labels(inputs)));
     }
 }
 
-Node Op::sharing(const Node& result, Inputs inputs) const {
-    return Node(std::make_shared<Node::Record>(result.record_->value, *this, std::move(inputs)));
+Node detail::undo(const Op& op, const Node& x) {
+    return Node(std::make_shared<Node::Record>(op, Inputs{x}, x.inputs()[0].value()));
 }
 
 }  // namespace chalkgrad

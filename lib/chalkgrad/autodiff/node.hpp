@@ -9,7 +9,15 @@
 
 namespace chalkgrad {
 
+class Node;
 class Op;
+
+namespace detail {
+
+/// op(x), for an op that undoes the one that made x: the result shares the value of x's input.
+Node undo(const Op& op, const Node& x);
+
+}  // namespace detail
 
 /// One value in a computation, with the op and the inputs that made it.
 ///
@@ -46,7 +54,7 @@ private:
     struct Record;
     explicit Node(std::shared_ptr<const Record> record) : record_(std::move(record)) {}
     friend class Op;
-    friend Node detach(const Node& x);
+    friend Node detail::undo(const Op& op, const Node& x);
 
     std::shared_ptr<const Record> record_;
     std::shared_ptr<const std::string> name_;
@@ -85,12 +93,10 @@ public:
     Node operator()(const Node& x) const { return (*this)(Inputs{x}); }
     Node operator()(const Node& a, const Node& b) const { return (*this)(Inputs{a, b}); }
 
-    /// The op's node for inputs whose result another node holds already; the two share that value.
-    [[nodiscard]] Node sharing(const Node& result, Inputs inputs) const;
-
     [[nodiscard]] const std::string& name() const { return definition_->name; }
     [[nodiscard]] const std::string& notation() const { return definition_->notation; }
     [[nodiscard]] const std::vector<double>& parameters() const { return definition_->parameters; }
+    [[nodiscard]] const Forward& forward() const { return definition_->forward; }
     [[nodiscard]] const Rule& rule() const { return definition_->rule; }
 
 private:

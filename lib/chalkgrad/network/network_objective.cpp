@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "chalkgrad/autodiff/ops/arithmetic.hpp"
+#include "chalkgrad/autodiff/ops.hpp"
 #include "chalkgrad/by_hand/detail/sums.hpp"
 #include "chalkgrad/network/network_graph.hpp"
 #include "chalkgrad/optimize/blockwise.hpp"
@@ -12,6 +12,14 @@
 namespace chalkgrad {
 namespace {
 
+// squared_weights, written in Θᵀ, which is how the unrolled weights lie in memory.
+Node squared_weights_as_unrolled(const std::vector<Node>& thetas) {
+    std::vector<Node> sums;
+    sums.reserve(thetas.size());
+    for (const Node& theta : thetas) sums.push_back(sum_of_squares(slice(transpose(theta), 0, 1, theta.shape()[1])));
+    return add_all(std::move(sums));
+}
+
 Blockwise by_graph(const Network& network, const Tensor& x, const Tensor& y, const NetworkCostOptions& options) {
     detail::require_fit(network, x, y, options.lambda);
     Blockwise cost{.shapes = shapes_of(network.thetas),
@@ -19,17 +27,20 @@ Blockwise by_graph(const Network& network, const Tensor& x, const Tensor& y, con
                        [activation = network.activation, loss = network.loss](const auto& thetas, const Block& block) {
                            return example_losses(weighted_sums(thetas, block.x, activation).back(), block.y, loss);
                        },
-                   .threads = options.threads};
+                   .threads = options.threads,
+                   .fixed_graph = true};
     if (options.lambda > 0) {
         const Node factor{options.lambda / (2 * static_cast<double>(x.shape(0)))};
-        cost.penalty = [factor](const std::vector<Node>& thetas) { return factor * squared_weights(thetas); };
+        cost.penalty = [factor](const std::vector<Node>& thetas) {
+            return factor * squared_weights_as_unrolled(thetas);
+        };
     }
     return cost;
 }
 
 void add_pass(const by_hand::Pass& pass, double factor, detail::Tally& tally) {
-    tally.add_cost(factor * pass.cost);
-    for (std::size_t l = 0; l < pass.gradients.size(); ++l) tally.add(l, pass.gradients[l], factor);
+    tally.cost += factor * pass.cost;
+    for (std::size_t l = 0; l < pass.gradients.size(); ++l) tally.gradients[l].as_shaped.add(pass.gradients[l], factor);
 }
 
 detail::Method by_deltas(const Network& network, const Tensor& x, const Tensor& y, const NetworkCostOptions& options) {

@@ -28,6 +28,11 @@ struct Blockwise {
 
     /// 0 is every core.
     std::size_t threads = 0;
+
+    /// Your promise that loss and penalty build the same graph, with the same constants, whenever the shapes are the
+    /// same: they use no value(), number(), detach or random number. The graph and its gradient are then built once
+    /// and replayed, which is faster for a small network.
+    bool fixed_graph = false;
 };
 
 /// The cost and gradient over all rows of x and y, of which it keeps a copy. Each block's seed is the same every call.

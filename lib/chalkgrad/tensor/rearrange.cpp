@@ -9,10 +9,10 @@
 
 namespace chalkgrad {
 
-// Eight rows are read side by side, so that each write fills a whole cache line.
+// Several rows are read side by side, so that the writes fill whole cache lines.
 Tensor transpose(const Tensor& x) {
     detail::require_matrix("transpose", x);
-    constexpr std::size_t band = 8;
+    constexpr std::size_t band = 16;
     const std::size_t rows = x.shape(0);
     const std::size_t columns = x.shape(1);
     Tensor result = Tensor::from_shape({columns, rows});

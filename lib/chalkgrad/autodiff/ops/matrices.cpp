@@ -49,9 +49,7 @@ Node matmul(const Node& a, const Tensor& b, Transposed transposed) { return matm
 Node matmul(const Tensor& a, const Node& b, Transposed transposed) { return matmul(Node{a}, b, transposed); }
 
 // (xᵀ)ᵀ has x's value, so it is not computed again.
-Node transpose(const Node& x) {
-    return detail::is_transpose(x) ? transpose_op().sharing(x.inputs()[0], {x}) : transpose_op()(x);
-}
+Node transpose(const Node& x) { return detail::is_transpose(x) ? detail::undo(transpose_op(), x) : transpose_op()(x); }
 
 // The ones are constants, so their column of the gradient goes nowhere.
 Node with_bias(const Node& a) {

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "chalkgrad/tensor/detail/entrywise.hpp"
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "chalkgrad/tensor/detail/parallel.hpp"
-#include "chalkgrad/tensor/measure.hpp"
 #include "chalkgrad/tensor/random.hpp"
 #include "chalkgrad/tensor/rearrange.hpp"
 
@@ -20,7 +22,7 @@ struct Plan {
         if (rows == 0) throw Error("There are no examples, and the cost is an average over examples.");
         for (const Shape& shape : shapes) parameters += entry_count(shape);
         // Each block writes a whole gradient, so more parameters need more rows to make that worth while.
-        const std::size_t block_rows = std::clamp<std::size_t>(parameters / 1024, 64, 512);
+        const std::size_t block_rows = std::clamp<std::size_t>(parameters / 1024, 96, 512);
         blocks = (rows + block_rows - 1) / block_rows;
         if (blocks == 1 && rows > 1 && rows * parameters > worth_two_threads) blocks = 2;
         // Each group holds a gradient until the end, so there are few of them.
@@ -49,70 +51,34 @@ std::uint64_t seed_of_block(std::uint64_t seed, std::size_t block) {
     return Random(Random(seed).bits() + block).bits();
 }
 
-Evaluation add_in_order(std::vector<Evaluation>& parts, std::size_t threads) {
-    Tensor costs = Tensor::from_shape({parts.size()});
-    std::ranges::transform(parts, costs.data(), &Evaluation::cost);
-    Tensor& sum = parts[0].gradient;
-    in_parallel_ranges(sum.size(), threads, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t part = 1; part < parts.size(); ++part) {
-            const double* more = parts[part].gradient.data();
-            std::transform(sum.data() + begin, sum.data() + end, more + begin, sum.data() + begin, std::plus{});
-        }
-    });
-    return {total(costs), std::move(sum)};
+// By default glibc hands a large array's memory back to the system when it is freed, and the next block then waits
+// for every page of it again, which can take longer than the arithmetic.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    constexpr int megabyte = 1 << 20;
+    [[maybe_unused]] static const int done =
+        mallopt(M_MMAP_THRESHOLD, 32 * megabyte) + mallopt(M_TRIM_THRESHOLD, 256 * megabyte);
+#endif
 }
 
 Evaluation evaluate(const Method& method, const Plan& plan, const Tensor& parameters,
                     const std::function<Block(std::size_t)>& block) {
+    keep_freed_memory();
     const Work work = method.prepare(parameters, static_cast<double>(plan.rows));
-    const std::vector<Shape> none;
-    std::vector<Evaluation> parts(plan.groups + (work.penalty ? 1 : 0));
-    in_parallel(parts.size(), plan.blocks > 1 ? method.threads : 1, [&](std::size_t group) {
-        Tally tally(method.has_gradient ? method.shapes : none);
+    const std::size_t threads = plan.blocks > 1 ? method.threads : 1;
+    std::vector<Tally> tallies(plan.groups + (work.penalty ? 1 : 0), Tally(method.shapes.size()));
+    in_parallel(tallies.size(), threads, [&](std::size_t group) {
+        Tally& tally = tallies[group];
         if (group == plan.groups) {
             work.penalty(tally);
         } else {
             for (auto i = plan.first_block(group); i < plan.first_block(group + 1); ++i) work.block(block(i), tally);
         }
-        parts[group] = std::move(tally).finish();
     });
-    return add_in_order(parts, method.threads);
+    return {total_cost(tallies), method.has_gradient ? total_gradient(tallies, method.shapes, threads) : Tensor{}};
 }
 
 }  // namespace
-
-Tally::Tally(const std::vector<Shape>& shapes) : starts_{0}, begun_(shapes.size()) {
-    for (const Shape& shape : shapes) starts_.push_back(starts_.back() + entry_count(shape));
-    unrolled_ = Tensor::from_shape({starts_.back()});
-}
-
-void Tally::add(std::size_t parameter, const Tensor& gradient, double factor) {
-    if (as_shaped_.empty()) as_shaped_.resize(begun_.size(), Tensor::from_shape({0}));
-    Tensor& sum = as_shaped_[parameter];
-    if (sum.size() == 0) {
-        sum = scaled(gradient, factor);
-    } else {
-        add_to(sum, gradient, factor);
-    }
-}
-
-void Tally::add_transposed(std::size_t parameter, const Tensor& gradient) {
-    double* sum = unrolled_.data() + starts_[parameter];
-    if (begun_[parameter]) {
-        std::transform(sum, sum + gradient.size(), gradient.data(), sum, std::plus{});
-    } else {
-        std::copy_n(gradient.data(), gradient.size(), sum);
-    }
-    begun_[parameter] = true;
-}
-
-Evaluation Tally::finish() && {
-    for (std::size_t i = 0; i < begun_.size(); ++i) {
-        if (!as_shaped_.empty() && as_shaped_[i].size() > 0) add_transposed(i, reverse_axes(as_shaped_[i]));
-        if (!begun_[i]) std::fill(unrolled_.data() + starts_[i], unrolled_.data() + starts_[i + 1], 0);
-    }
-    return {cost_, std::move(unrolled_)};
-}
 
 Objective over_all_rows(Method method, const Tensor& x, const Tensor& y) {
     require_same_rows(x, y);

@@ -4,33 +4,10 @@
 #include <vector>
 
 #include "chalkgrad/optimize/blockwise.hpp"
+#include "chalkgrad/optimize/detail/tally.hpp"
 
-// Cutting the examples into blocks, and adding up what the blocks give, whichever method computes it.
+// Cutting the examples into blocks and spreading them over threads, whichever method computes a block.
 namespace chalkgrad::detail {
-
-/// A running sum of costs and of gradients.
-class Tally {
-public:
-    explicit Tally(const std::vector<Shape>& shapes);
-
-    void add_cost(double cost) { cost_ += cost; }
-
-    /// Adds to one parameter's gradient.
-    void add(std::size_t parameter, const Tensor& gradient, double factor = 1);
-
-    /// The same from the gradient's transpose, which is cheaper: its entries are in the order of unrolling already.
-    void add_transposed(std::size_t parameter, const Tensor& gradient);
-
-    /// The sums, unrolled.
-    Evaluation finish() &&;
-
-private:
-    double cost_ = 0;
-    Indices starts_;
-    Tensor unrolled_;
-    std::vector<bool> begun_;
-    std::vector<Tensor> as_shaped_;
-};
 
 /// How to get a cost and a gradient for one setting of the parameters; each function adds its part to the tally.
 struct Work {

@@ -39,7 +39,8 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
 
 void in_parallel_ranges(std::size_t count, std::size_t threads,
                         const std::function<void(std::size_t, std::size_t)>& task) {
-    constexpr std::size_t range = 4096;
+    constexpr std::size_t range = 16384;
+    if (count <= range) return task(0, count);
     in_parallel((count + range - 1) / range, threads,
                 [&](std::size_t i) { task(i * range, std::min(count, (i + 1) * range)); });
 }
