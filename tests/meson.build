@@ -29,6 +29,7 @@ unit_tests = executable(
 # Tests run side by side, so a thread that waits for another should sleep and not spin.
 test_environment = {
   'CHALKGRAD': chalkgrad_command.full_path(),
+  'CHALKGRAD_TEST_PYTHON': python.full_path(),
   'OMP_WAIT_POLICY': 'passive',
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTHONPATH': meson.current_source_dir() / 'support',

@@ -84,6 +84,24 @@ TEST_CASE("each gradient is written from those of the nodes that use it") {
     CHECK(has_line(text, "∂L/∂a = ∂L/∂e · b + tanh(d)"));
 }
 
+TEST_CASE("one neuron gives the lines that the manual shows") {
+    const Node w{0.5, "w"}, b{0.1, "b"}, x{2.0, "x"}, y{1.0, "y"};
+    const Node z = (w * x + b).named("z");
+    const Node a = sigmoid(z).named("a");
+    const std::string text = derive(square(a - y) / 2, {w, b});
+    CHECK(text.substr(text.find("Forward")) ==
+          "Forward\n"
+          "  z = w · x + b         scalar\n"
+          "  a = g(z)              scalar\n"
+          "  J = (1/2) (a − y)²    scalar\n"
+          "\n"
+          "Backward\n"
+          "  ∂J/∂a = a − y                  scalar\n"
+          "  ∂J/∂z = ∂J/∂a · a · (1 − a)    scalar\n"
+          "  ∂J/∂b = ∂J/∂z                  scalar\n"
+          "  ∂J/∂w = ∂J/∂z · x              scalar\n");
+}
+
 TEST_CASE("ones and zeros go, equal parts merge, and brackets stay where they matter") {
     const Node x{2.0, "x"};
     const Node y{3.0, "y"};
@@ -100,6 +118,7 @@ TEST_CASE("ones and zeros go, equal parts merge, and brackets stay where they ma
     CHECK(forward(pow(x + y, -0.5), "(x + y)^(−0.5)"));
     CHECK(forward(abs(x - y) * z, "z · |x − y|"));
     CHECK(has_line(derive(x * x * x, {x}), "∂J/∂x = 3 x²"));
+    CHECK(has_line(derive(sin((x / y).named("q")), {x}), "∂J/∂x = (1/y) ∂J/∂q"));
     CHECK(has_line(derive(step(x), {x}), "∂J/∂x = 0"));
     CHECK(has_line(derive(exp(x).named("f"), {x}), "∂f/∂x = f"));
 }

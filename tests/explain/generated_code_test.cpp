@@ -155,6 +155,12 @@ std::string literal(const Tensor& x, Format format) {
                               : "[" + entries + "]'";
 }
 
+// The one that Meson found, which has the project's packages.
+std::string python() {
+    const char* found = std::getenv("CHALKGRAD_TEST_PYTHON");
+    return found == nullptr ? "python3" : found;
+}
+
 // Runs every trial in one process. It prints each result's shape on one line, and its entries row by row on the next.
 detail::ProcessResult run(const std::vector<Trial>& trials, Format format) {
     const detail::TemporaryFolder folder;
@@ -177,7 +183,7 @@ detail::ProcessResult run(const std::vector<Trial>& trials, Format format) {
     const std::string name = octave ? "run_trials.m" : "run_trials.py";
     std::ofstream(folder.path() / name) << script;
     if (octave) return detail::run_process({"octave", {"--norc", "--quiet", "--no-history", name}, "", folder.path(), 300});
-    return detail::run_process({"python3", {"-B", name}, "", folder.path(), 300});
+    return detail::run_process({python(), {"-B", name}, "", folder.path(), 300});
 }
 
 void check_against_the_engine(const std::vector<Trial>& trials, Format format) {
@@ -221,7 +227,7 @@ TEST_CASE("generated Octave gives the engine's cost and gradients" * doctest::sk
 }
 
 TEST_CASE("generated NumPy gives the engine's cost and gradients") {
-    if (detail::run_process({"python3", {"-c", "import numpy"}}).succeeded()) {
+    if (detail::run_process({python(), {"-c", "import numpy"}}).succeeded()) {
         check_language(Format::numpy);
     } else {
         MESSAGE("skipped: there is no python3 with NumPy");

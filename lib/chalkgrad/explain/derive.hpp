@@ -15,7 +15,8 @@ struct DeriveOptions {
 };
 
 /// The forward pass to an output of one number, and the backward pass to `nodes`, with a line for each named node.
-/// As code it is a function of the named leaves; an op that the language cannot write is an error.
+/// As code it is a function of the named leaves, those in `nodes` first, for their present shapes; a user's own op is
+/// then an error.
 std::string derive(const Node& output, const std::vector<Node>& nodes, const DeriveOptions& options = {});
 
 /// A network's derivation in the course's symbols, δ = m ∂J/∂z and D = ∂J/∂Θ. As code it runs for any m.

@@ -45,6 +45,14 @@ Binding binding_of(std::string_view notation) {
     return binding;
 }
 
+// Beside arrays every scalar is part of the coefficient; among scalars, only plain symbols are. A gradient is a
+// fraction already, so it stays out of another.
+bool is_coefficient(const Term& factor, const Term& product) {
+    const bool divides = product.number.below != 1 || std::ranges::min(product.parameters) < 0;
+    if (factor.kind == Kind::gradient && divides) return false;
+    return factor.shape.empty() && (factor.inputs.empty() || !product.shape.empty());
+}
+
 class Writer {
 public:
     explicit Writer(const Language& language) : language_(&language) {}
@@ -143,7 +151,7 @@ private:
         for (std::size_t i = 0; i < term.inputs.size(); ++i) {
             const Term& input = *term.inputs[i];
             const double exponent = term.parameters[i];
-            Fraction& part = input.shape.empty() && (input.inputs.empty() || !term.shape.empty()) ? coefficient : body;
+            Fraction& part = is_coefficient(input, term) ? coefficient : body;
             (exponent > 0 ? part.above : part.below)
                 .push_back({power(lined_up(write(input), input, term), std::abs(exponent)),
                             input.shape.empty() ? Factor::scalar : Factor::array});
