@@ -38,8 +38,8 @@ Layers read_layers(const std::string& text) {
 
 Exit print_derivation(const DeriveArguments& arguments) {
     const auto& [layers, activation, loss, format] = arguments;
-    const NetworkGraph graph = network_graph({zero_weights(layers), activation, loss}, zeros({examples, layers.front()}),
-                                             zeros({examples, layers.back()}), 1);
+    const NetworkGraph graph = network_graph({zero_weights(layers), activation, loss},
+                                             zeros({examples, layers.front()}), zeros({examples, layers.back()}), 1);
     fmt::print("{}", format ? derive(graph, {.format = *format}) : to_dot(graph.cost, {.values = false}));
     return Exit::success;
 }

@@ -124,7 +124,8 @@ TEST_CASE("ones and zeros go, equal parts merge, and brackets stay where they ma
 }
 
 TEST_CASE("a user's op is written through its notation, even under the name of one of ours") {
-    const Op cube{"cube", "{0}³", [](const Inputs& in) { return Tensor(in[0].value() * in[0].value() * in[0].value()); },
+    const Op cube{"cube", "{0}³",
+                  [](const Inputs& in) { return Tensor(in[0].value() * in[0].value() * in[0].value()); },
                   [](const Edge& edge) { return edge.out_grad * 3 * square(edge.input()); }};
     const Node x{row({1, 2}), "x"};
     const Node cost = sum(cube(x + 1).named("y"));

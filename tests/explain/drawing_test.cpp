@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "chalkgrad/autodiff/graph.hpp"
 #include "chalkgrad/autodiff/ops.hpp"
 #include "chalkgrad/diagnose/detail/process.hpp"
@@ -59,7 +61,8 @@ TEST_CASE("a graph with too many nodes or edges to draw is refused") {
 
 TEST_CASE("a name stays text on its way through Graphviz" * doctest::skip(!detail::find_program("dot"))) {
     const Op op{hostile, "", [](const Inputs& in) { return in[0].value(); }, [](const Edge& e) { return e.out_grad; }};
-    const auto svg = detail::run_process({.program = "dot", .arguments = {"-Tsvg"}, .input = to_dot(op(Node{1.0, hostile}))});
+    const auto svg =
+        detail::run_process({.program = "dot", .arguments = {"-Tsvg"}, .input = to_dot(op(Node{1.0, hostile}))});
     REQUIRE_MESSAGE(svg.succeeded(), svg.errors);
     const std::string shown = R"(>&lt;/script&gt;&lt;b&gt;&quot;&amp; \N &amp;amp;��\)";
     CHECK(mentions(svg.output, shown + "</text>"));

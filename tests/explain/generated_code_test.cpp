@@ -182,7 +182,8 @@ detail::ProcessResult run(const std::vector<Trial>& trials, Format format) {
     }
     const std::string name = octave ? "run_trials.m" : "run_trials.py";
     std::ofstream(folder.path() / name) << script;
-    if (octave) return detail::run_process({"octave", {"--norc", "--quiet", "--no-history", name}, "", folder.path(), 300});
+    if (octave)
+        return detail::run_process({"octave", {"--norc", "--quiet", "--no-history", name}, "", folder.path(), 300});
     return detail::run_process({python(), {"-B", name}, "", folder.path(), 300});
 }
 

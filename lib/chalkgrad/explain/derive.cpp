@@ -75,11 +75,12 @@ std::string as_latex(const Derivation& derivation) {
         rows.reserve(lines.size());
         for (const Line& line : lines) {
             const std::string right = line.formula == nullptr ? "" : "= " + language.write(*line.formula) + " ";
-            rows.push_back(fmt::format("  {} &{}&& {}", language.write(*line.symbol), right,
-                                       language.fill(shape_of(line), {})));
+            rows.push_back(
+                fmt::format("  {} &{}&& {}", language.write(*line.symbol), right, language.fill(shape_of(line), {})));
         }
         const bool explain = derivation.of_network && title == "Backward";
-        const char* meaning = R"(, with $\delta = m \, \partial J / \partial z$ and $D = \partial J / \partial \Theta$)";
+        const char* meaning =
+            R"(, with $\delta = m \, \partial J / \partial z$ and $D = \partial J / \partial \Theta$)";
         paragraphs.push_back(fmt::format("{}{}:\n\\begin{{align*}}\n{}\n\\end{{align*}}\n", title,
                                          explain ? meaning : "", fmt::join(rows, " \\\\\n")));
     }

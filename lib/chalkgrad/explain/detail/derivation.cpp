@@ -70,7 +70,8 @@ public:
         if (!has_line || known_.contains(node.id())) {
             term_of(node);
         } else {
-            (node.op() == nullptr ? result.arguments : result.forward).push_back(define(node, name_of(node), per_example));
+            (node.op() == nullptr ? result.arguments : result.forward)
+                .push_back(define(node, name_of(node), per_example));
         }
     }
 
@@ -120,8 +121,8 @@ public:
         for (std::size_t i = 0; i < wanted_.size(); ++i) {
             if (wanted_[i].op() == nullptr) of_leaves.push_back(gradients[i]);
         }
-        std::ranges::stable_partition(result.backward,
-                                      [&](const Line& line) { return std::ranges::count(of_leaves, line.symbol) == 0; });
+        std::ranges::stable_partition(
+            result.backward, [&](const Line& line) { return std::ranges::count(of_leaves, line.symbol) == 0; });
         abbreviate(result, names);
         return std::move(result);
     }
@@ -225,7 +226,8 @@ Derivation derivation_of(const NetworkGraph& network) {
         const Node& z = network.z[l];
         gradients.push_back(reader.symbol(reader.names.unique(fmt::format("D{}", l + 1)), theta));
         meanings[theta.id()] = {gradients.back(), reader.term_of(Node{1.0})};
-        meanings[z.id()] = {reader.symbol(reader.names.unique(fmt::format("δ{}", l + 2)), z), reader.term_of(network.m)};
+        meanings[z.id()] = {reader.symbol(reader.names.unique(fmt::format("δ{}", l + 2)), z),
+                            reader.term_of(network.m)};
     }
     reader.read_backward([&](const Node& node) { return meanings[node.id()]; });
     for (Line& line : reader.result.backward) line.per_example = std::ranges::count(gradients, line.symbol) == 0;

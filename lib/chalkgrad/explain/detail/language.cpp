@@ -91,7 +91,8 @@ private:
     }
 
     [[nodiscard]] Written power(const Written& base, double exponent) const {
-        return exponent == 1 ? base : Written{language_->power(at_least(Binding::atom, base), exponent), Binding::power};
+        return exponent == 1 ? base
+                             : Written{language_->power(at_least(Binding::atom, base), exponent), Binding::power};
     }
 
     // An operand as it lines up with the result's last axis.
@@ -130,8 +131,8 @@ private:
     }
 
     [[nodiscard]] Written divided(const Fraction& fraction) const {
+        if (fraction.below.empty()) return joined(fraction.above);
         const Written above = joined(fraction.above);
-        if (fraction.below.empty()) return above;
         const Written below = joined(fraction.below);
         const auto ends_in_array = [](const auto& side) { return !side.empty() && side.back().kind == Factor::array; };
         const bool arrays = ends_in_array(fraction.above) || ends_in_array(fraction.below);
@@ -147,7 +148,8 @@ private:
         Fraction body;
         const double above = std::abs(term.number.above);
         if (above != 1) coefficient.above.push_back({{language_->number(above)}, Factor::number});
-        if (term.number.below != 1) coefficient.below.push_back({{language_->number(term.number.below)}, Factor::number});
+        if (term.number.below != 1)
+            coefficient.below.push_back({{language_->number(term.number.below)}, Factor::number});
         for (std::size_t i = 0; i < term.inputs.size(); ++i) {
             const Term& input = *term.inputs[i];
             const double exponent = term.parameters[i];

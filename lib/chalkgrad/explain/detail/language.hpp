@@ -26,7 +26,7 @@ struct Language {
     std::string matrix_times = {};
     std::string scalar_over = "{0} / {1}";
     std::string entrywise_over = "{0} / {1}";
-    bool stacks_fractions = false;    ///< whether a fraction's bar does the work of brackets
+    bool stacks_fractions = false;     ///< whether a fraction's bar does the work of brackets
     bool vectors_are_columns = false;  ///< if so, one is transposed before it stretches over a matrix
 
     std::function<Written(const Term&)> symbol = {};

@@ -46,7 +46,7 @@ std::string notation_of(const Term& term) {
 
 // A name such as "a + b" must not read as a formula of a and b.
 Binding binding_of_name(const std::string& name) {
-    const auto plain = [](const std::string& c) { return is_in_word(c[0]) || (c.size() == 2 && c[0] > '\xc3'); };
+    const auto plain = [](const std::string& c) { return is_in_word(c[0]) || !greek_word(c).empty(); };
     return std::ranges::all_of(characters_of(name), plain) ? Binding::atom : Binding::sum;
 }
 
@@ -90,7 +90,8 @@ std::vector<std::string> tokens_of(std::string_view notation) {
     for (const std::string& c : characters_of(notation)) {
         const std::string last = tokens.empty() ? " " : tokens.back();
         const bool in_mark = last[0] == '{' && last.back() != '}' && (is_digit(c[0]) || (c == "}" && last != "{"));
-        if (in_mark || (is_letter(last[0]) && is_in_word(c[0])) || (is_digit(last[0]) && (is_digit(c[0]) || c == "."))) {
+        if (in_mark || (is_letter(last[0]) && is_in_word(c[0])) ||
+            (is_digit(last[0]) && (is_digit(c[0]) || c == "."))) {
             tokens.back() += c;
         } else {
             tokens.push_back(c);
@@ -99,15 +100,17 @@ std::vector<std::string> tokens_of(std::string_view notation) {
     return tokens;
 }
 
+std::string typeset_token(const Markup& markup, const std::string& token, const std::vector<std::string>& operands) {
+    if (token[0] == '{' && token.size() > 1) {
+        const std::string operand = fill_in(token, operands);
+        return operand == token ? markup.text(token) : operand;
+    }
+    if (is_digit(token[0])) return markup.number(token);
+    return is_letter(token[0]) || !greek_word(token).empty() ? markup.word(token) : markup.sign(token);
+}
+
 std::string typeset(const Markup& markup, std::string_view notation, const std::vector<std::string>& operands) {
-    const auto piece = [&](const std::string& token) {
-        if (token[0] == '{' && token.size() > 1) {
-            const std::string operand = fill_in(token, operands);
-            return operand == token ? markup.text(token) : operand;
-        }
-        if (is_digit(token[0])) return markup.number(token);
-        return is_letter(token[0]) || !greek_word(token).empty() ? markup.word(token) : markup.sign(token);
-    };
+    const auto piece = [&](const std::string& token) { return typeset_token(markup, token, operands); };
     const std::vector<std::string> tokens = tokens_of(notation);
     std::vector<std::string> pieces;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
@@ -135,14 +138,16 @@ std::string typeset(const Markup& markup, std::string_view notation, const std::
 std::string typeset_name(const Markup& markup, const std::string& name, bool layers) {
     const std::size_t length = name.find_last_not_of("0123456789") + 1;
     const std::string letter = name.substr(0, length);
-    if (!(length == 1 && is_letter(name[0])) && greek_word(letter).empty()) return markup.text(name);
+    const bool latin = length == 1 && is_letter(name[0]);
+    if (!latin && greek_word(letter).empty()) return markup.text(name);
     if (length == name.size()) return markup.word(letter);
     const std::string index = markup.number(name.substr(length));
     if (!layers) return fill_in(markup.subscript, {markup.word(letter), index});
     return fill_in(markup.layer, {markup.word(letter), index});
 }
 
-Language typeset_in(const Markup& markup, Language language, const Derivation& derivation, const std::string& gradient) {
+Language typeset_in(const Markup& markup, Language language, const Derivation& derivation,
+                    const std::string& gradient) {
     const auto name = [markup, layers = derivation.of_network](const std::string& text) {
         return typeset_name(markup, text, layers);
     };
@@ -164,19 +169,24 @@ Language typeset_in(const Markup& markup, Language language, const Derivation& d
 // A character's command in mathematics mode, if it needs one.
 std::string latex_command(const std::string& c) {
     static const std::map<std::string, std::string> commands{
-        {"⊙", "odot"},   {"×", "times"}, {"·", "cdot"},    {"⊤", "top"}, {"∞", "infty"}, {"√", "surd"},
-        {"∂", "partial"}, {"‖", "Vert"},  {"′", "prime"},   {"≤", "le"},  {"≥", "ge"},    {"∇", "nabla"},
-        {"⊗", "otimes"}, {"∘", "circ"},  {"�", "diamond"}};
+        {"⊙", "odot"}, {"×", "times"},   {"·", "cdot"},   {"⊤", "top"},   {"∞", "infty"},
+        {"√", "surd"}, {"∂", "partial"}, {"‖", "Vert"},   {"′", "prime"}, {"≤", "le"},
+        {"≥", "ge"},   {"∇", "nabla"},   {"⊗", "otimes"}, {"∘", "circ"},  {"�", "diamond"}};
     const auto found = commands.find(c);
     const std::string word = found == commands.end() ? greek_word(c) : found->second;
     return word.empty() ? "" : "\\" + word;
 }
 
 std::string latex_text(const std::string& text) {
-    static const std::map<std::string, std::string> spelled{
-        {"\\", "\\textbackslash{}"}, {"^", "\\textasciicircum{}"}, {"~", "\\textasciitilde{}"},
-        {"<", "\\textless{}"},       {">", "\\textgreater{}"},     {"|", "\\textbar{}"},
-        {"\"", "\\texttt{\"}"},      {"−", "$-$"},                 {"ᵀ", "$^\\top$"}};
+    static const std::map<std::string, std::string> spelled{{"\\", "\\textbackslash{}"},
+                                                            {"^", "\\textasciicircum{}"},
+                                                            {"~", "\\textasciitilde{}"},
+                                                            {"<", "\\textless{}"},
+                                                            {">", "\\textgreater{}"},
+                                                            {"|", "\\textbar{}"},
+                                                            {"\"", "\\texttt{\"}"},
+                                                            {"−", "$-$"},
+                                                            {"ᵀ", "$^\\top$"}};
     std::string escaped;
     for (const std::string& c : characters_of(text)) {
         if (const auto found = spelled.find(c); found != spelled.end()) {
@@ -209,7 +219,9 @@ std::string latex_sign(const std::string& c) {
     return command.empty() ? latex_text(c) : command;
 }
 
-std::string element(const char* tag, const std::string& text) { return fmt::format("<{0}>{1}</{0}>", tag, as_xml_text(text)); }
+std::string element(const char* tag, const std::string& text) {
+    return fmt::format("<{0}>{1}</{0}>", tag, as_xml_text(text));
+}
 
 std::string mathml_sign(const std::string& c) {
     if (c == " ") return R"(<mspace width="0.3em"/>)";
@@ -236,7 +248,8 @@ Language text_language(const Derivation& derivation) {
 }
 
 Language latex_language(const Derivation& derivation) {
-    const Markup markup{latex_word, latex_number, latex_sign, latex_text, "{{0}}^{{1}}", "{0}^{({1})}", "{0}_{{1}}", "{0}"};
+    const Markup markup{latex_word,    latex_number,  latex_sign,  latex_text,
+                        "{{0}}^{{1}}", "{0}^{({1})}", "{0}_{{1}}", "{0}"};
     const Language language{.brackets = "\\left({0}\\right)",
                             .after_number = " \\, ",
                             .after_scalar = " \\cdot ",

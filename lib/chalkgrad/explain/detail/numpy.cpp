@@ -33,7 +33,9 @@ const std::map<std::string, std::string> helpers{
      "    np.add.at(y, (slice(None),) * axis + (at,), x)\n"
      "    return y\n"}};
 
-std::string tuple_of(const Shape& shape) { return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : ""); }
+std::string tuple_of(const Shape& shape) {
+    return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
 
 std::string list_of(const std::vector<double>& parameters, std::ptrdiff_t first) {
     return fmt::format("[{}]", fmt::join(parameters.begin() + first, parameters.end(), ", "));
@@ -56,7 +58,8 @@ std::string notation_of(const Term& term) {
         return notation + fmt::format("{}:{}]", p[1], p[2]);
     }
     if (term.is("gather")) return fmt::format("np.take({{0}}, {}, axis={})", list_of(p, 1), p[0]);
-    if (term.is("scatter_add")) return fmt::format("scatter_add({{0}}, {}, axis={}, length={})", list_of(p, 2), p[0], p[1]);
+    if (term.is("scatter_add"))
+        return fmt::format("scatter_add({{0}}, {}, axis={}, length={})", list_of(p, 2), p[0], p[1]);
     if (term.is("concat")) {
         std::string notation = "np.concatenate([{0}";
         for (std::size_t i = 1; i < term.inputs.size(); ++i) notation += fmt::format(", {{{}}}", i);

@@ -29,12 +29,14 @@ std::string identifier(const std::string& name) {
 std::map<const Term*, std::string> variables_of(const Derivation& derivation, const Syntax& syntax) {
     std::map<const Term*, std::string> variables;
     Names names;
-    for (const auto* lines : {&derivation.arguments, &derivation.constants, &derivation.forward, &derivation.backward}) {
+    for (const auto* lines :
+         {&derivation.arguments, &derivation.constants, &derivation.forward, &derivation.backward}) {
         for (const Line& line : *lines) {
             const Term& symbol = *line.symbol;
             const bool gradient = symbol.kind == Term::Kind::gradient;
             const std::string word = identifier(gradient ? "d" + derivation.output + "_d" + symbol.name : symbol.name);
-            const bool taken = syntax.reserved.find(" " + word + " ") != std::string::npos || syntax.helpers.contains(word);
+            const bool taken =
+                syntax.reserved.find(" " + word + " ") != std::string::npos || syntax.helpers.contains(word);
             variables[&symbol] = names.unique(taken ? word + "_" : word);
         }
     }
@@ -66,14 +68,16 @@ Program program_of(const Derivation& derivation, const Syntax& syntax) {
     std::map<std::string, std::string> called;
     const auto require_writable = [&](const Term& term) {
         if (term.kind == Term::Kind::custom) {
-            throw Error(fmt::format("derive: {} is not one of chalkgrad's own ops, so there is no {} for it. Text "
-                                    "and LaTeX can write it.",
-                                    printable(term.name), syntax.name));
+            throw Error(
+                fmt::format("derive: {} is not one of chalkgrad's own ops, so there is no {} for it. Text "
+                            "and LaTeX can write it.",
+                            printable(term.name), syntax.name));
         }
         if (syntax.language.vectors_are_columns && term.shape.size() > 2) {
-            throw Error(fmt::format("derive: the graph holds a {} array, but {} is written only for scalars, vectors "
-                                    "and matrices. NumPy has no such limit.",
-                                    to_text(term.shape), syntax.name));
+            throw Error(
+                fmt::format("derive: the graph holds a {} array, but {} is written only for scalars, vectors "
+                            "and matrices. NumPy has no such limit.",
+                            to_text(term.shape), syntax.name));
         }
     };
     Language language = syntax.language;
@@ -105,9 +109,10 @@ Program program_of(const Derivation& derivation, const Syntax& syntax) {
     program.body += fmt::format("\n{}{} Forward\n", syntax.indent, syntax.comment);
     for (const Line& line : derivation.constants) {
         if (line.node->value().size() > largest_literal) {
-            throw Error(fmt::format("derive: a {} constant is too large to write out. Make it a Node with a name, "
-                                    "and it will be an argument.",
-                                    shape_text(line.symbol->shape)));
+            throw Error(
+                fmt::format("derive: a {} constant is too large to write out. Make it a Node with a name, "
+                            "and it will be an argument.",
+                            shape_text(line.symbol->shape)));
         }
         require_writable(*line.symbol);
         assign(line, syntax.literal(line.node->value()));

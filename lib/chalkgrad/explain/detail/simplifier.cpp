@@ -54,9 +54,9 @@ bool is_among(const std::string& name, std::initializer_list<std::string_view> n
 }  // namespace
 
 const Term* Terms::keep(Term term) {
-    std::string key = fmt::format("{} {}/{} {} [{}] [{}]", static_cast<int>(term.kind), term.number.above,
-                                  term.number.below, term.definition, fmt::join(term.shape, " "),
-                                  fmt::join(term.parameters, " "));
+    std::string key =
+        fmt::format("{} {}/{} {} [{}] [{}]", static_cast<int>(term.kind), term.number.above, term.number.below,
+                    term.definition, fmt::join(term.shape, " "), fmt::join(term.parameters, " "));
     for (const Term* input : term.inputs) key += fmt::format(" {}", fmt::ptr(input));
     key += ":" + term.name;
     return &kept_.emplace(std::move(key), std::move(term)).first->second;
@@ -254,7 +254,8 @@ const Term* Simplifier::op(const Node& node, const std::vector<const Term*>& in)
     const Op& op = *node.op();
     const std::string& name = op.name();
     const std::vector<double>& parameters = op.parameters();
-    if (!is_built_in(op)) return terms_->keep({Kind::custom, node.shape(), name, in, {}, {}, op.notation(), &op.rule()});
+    if (!is_built_in(op))
+        return terms_->keep({Kind::custom, node.shape(), name, in, {}, {}, op.notation(), &op.rule()});
 
     if (name == "add" || name == "add_all") return sum(in);
     if (name == "subtract") return sum({in[0], times(constant(-1), in[1])});
