@@ -24,7 +24,10 @@ const std::map<std::string, std::string> helpers{
      "    a = np.exp(z - np.max(z, axis, keepdims=True))\n"
      "    return a / np.sum(a, axis, keepdims=True)\n"},
     {"logsumexp",
-     "def logsumexp(z, axis, keepdims=False):\n    return np.logaddexp.reduce(z, axis, keepdims=keepdims)\n"},
+     "def logsumexp(z, axis, keepdims=False):\n"
+     "    top = np.max(z, axis, keepdims=True)\n"
+     "    s = top + np.log(np.sum(np.exp(z - top), axis, keepdims=True))\n"
+     "    return s if keepdims else np.squeeze(s, axis)\n"},
     {"with_bias", "def with_bias(a):\n    return np.insert(a, 0, 1, axis=1)\n"},
     {"with_zero_bias", "def with_zero_bias(a):\n    return np.insert(a, 0, 0, axis=1)\n"},
     {"scatter_add",
