@@ -36,7 +36,25 @@ try_handout() {
     ./run check
 }
 
+# Gradescope's image has no conda. These stand-ins let setup.sh "download" your micromamba, and keep it away from apt.
+use_a_bare_machine() {
+    local micromamba
+    micromamba=$(type -P micromamba) || { echo "This needs micromamba on PATH." >&2 && exit 2; }
+    mkdir stand-ins
+    ln -s "$micromamba" stand-ins/download
+    cat >stand-ins/curl <<'END'
+#!/bin/sh
+while [ "$1" != --output ]; do shift; done
+cp "$(dirname "$0")/download" "$2"
+END
+    printf '#!/bin/sh\necho installed\n' >stand-ins/dpkg-query
+    printf '#!/bin/sh\nexit 1\n' >stand-ins/apt-get
+    chmod +x stand-ins/{curl,dpkg-query,apt-get}
+    PATH=$scratch/stand-ins:/usr/bin:/bin
+}
+
 try_gradescope() {
+    use_a_bare_machine
     export AUTOGRADER=$scratch/autograder
     "$root/run" gradescope 2 lab2.zip
     mkdir -p "$AUTOGRADER/submission"

@@ -5,17 +5,18 @@ home=${AUTOGRADER:-/autograder}
 root=$home/source/chalkgrad
 
 # Ubuntu 22.04's Meson is too old, so the packages come from conda-forge.
-if ! type -P micromamba mamba conda >/dev/null; then
-    apt-get update -qq
-    apt-get install -qq --yes --no-install-recommends ca-certificates curl
-    curl --fail --silent --show-error --location --output /usr/local/bin/micromamba \
-        https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
-    chmod +x /usr/local/bin/micromamba
-fi
-
 export CHALKGRAD_SETUP=conda
 # shellcheck source=.setup/setup.sh
 source "$root/.setup/setup.sh"
+
+if [ -z "$conda" ]; then
+    conda=$home/source/micromamba
+    apt_install ca-certificates curl
+    curl --fail --silent --show-error --location --output "$conda" \
+        https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+    chmod +x "$conda"
+fi
+
 install_dependencies
 configure
 # Submissions may be graded on another processor than the one that makes the image.
