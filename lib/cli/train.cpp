@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "chalkgrad/report/page.hpp"
 #include "cli/data_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
@@ -160,6 +161,11 @@ Exit train_and_score(const TrainArguments& arguments) {
     if (!arguments.model.empty()) save_model(model, arguments.model);
     result.on_train = evaluate(model, parts.train, 0, options.threads);
     if (parts.test.x.shape(0) > 0) result.on_test = evaluate(model, parts.test, 0, options.threads);
+    if (!arguments.report.empty()) {
+        const std::string title = std::filesystem::path(arguments.data.source).filename();
+        save(report_page(result.training, parts, options, {title, model.feature_scaling, model.target_scaling}),
+             arguments.report);
+    }
     if (arguments.json) {
         print_json(result_to_json(prepared, result));
     } else {

@@ -76,6 +76,11 @@ class OwnData(CommandTest):
         self.assertAlmostEqual(float(rows[1][0]), 6000, places=3)
         self.assertEqual(rows[2], [""])
 
+    @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
+    def test_a_report_is_written_beside_the_json(self):
+        self.assertEqual(self.json_of(*self.training, "--report", "r.html")["examples"], 60)
+        self.assertIn("émeu", (self.folder / "r.html").read_text(encoding="utf-8"))
+
     def test_data_may_come_through_a_pipe(self):
         text = (self.folder / "pets.csv").read_text(encoding="utf-8")
         self.assertEqual(self.json_of("train", "/dev/stdin", "--label", 1, input=text)["examples"], 60)

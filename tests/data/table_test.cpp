@@ -54,6 +54,7 @@ TEST_CASE("a table gives the same data however it was saved") {
              "a , b , kind\n +1.5 , 2.0 , cat \n−3 ,\u00A04, \"dog\"\n  \n5 , 0.25 , cat\n",
              "Pets, as counted\n\n# by \"us, 2020\na,b,kind\n1.5,2,cat\n-3,4,dog\n# a note\n5,0.25,cat\n",
              "Pets,,\n,,\n1.5,2,cat\n-3,4,dog\n5,0.25,cat\n",
+             "a,note,b,kind\n1.5,seen,2,cat\n-3,seen,4,dog\n5,seen,0.25,cat\n",
              "3,2,cat,dog\n1.5,2,cat\n-3,4,dog\n5,0.25,cat\n",
              "a,b,kind\n1.5,2,cat\nNA,1,dog\n-3,4,dog\n1,,dog\n,,\n1,1,?\n5,0.25,cat\nnan,1,cat\n",
          }) {
@@ -114,6 +115,8 @@ TEST_CASE("what is ambiguous gets a message with the place and the option, and t
         {"a,k\n1,0\ninf,1\n3,1\n", {"line 3, column a", "not a finite number"}, {.missing = "inf"}},
         {"a,k\n5 kg,0\n6 kg,1\n", {"line 2, column a", "not a plain number"}, {.categorical = "a"}},
         {"a,k\n1,cat\n2,dog\n3,Cat\n", {"line 4, column k", "\"Cat\" is nearly \"cat\""}, {.categorical = "k"}},
+        {"a,k\n1,café\n2,dog\n3,cafe\u0301\n", {"line 4, column k", "is nearly"}, {.categorical = "k"}},
+        {"a,k\n1,cat\n2,dog\n3,ｃａｔ\n", {"line 4, column k", "is nearly"}, {.categorical = "k"}},
         {"a,k\n1,0.5\n2,1\n", {"line 2, column k", "--loss squared-error"}, {.loss = Loss::squared_error}},
         {twelve("a,price\n", "{2},{0}000\n"), {"column price", "--loss squared-error"}, {.loss = Loss::squared_error}},
         {twelve("name,a,k\n", "n{0},{2},{1}\n"), {"column name", "identifiers", "--ignore name"}, {.ignore = "name"}},
@@ -188,7 +191,8 @@ TEST_CASE("text columns are one-hot, and rows with missing values are dropped an
     CHECK(distance(loaded.data.x, matrix({{1, 0, 1}, {2, 1, 0}, {4, 0, 1}})) == 0);
     CHECK(loaded.rows == Indices{0, 2, 4});
     CHECK(loaded.rows_read == 5);
-    CHECK(mentions(loaded.summary, "3 examples of 3 features (one-hot: colour); label k, 2 classes (0, 1); 2 rows"));
+    CHECK(mentions(loaded.summary,
+                   "3 examples of 3 features (one-hot: 2 from column colour); label k, 2 classes (0, 1); 2 rows"));
 }
 
 TEST_CASE("a second file is matched to the first by name, or else by position") {

@@ -18,11 +18,13 @@ using detail::Source;
 using detail::Table;
 using Names = std::vector<std::string>;
 
-Indices all_columns(const Table& table) {
-    Indices columns(table.columns.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
+Indices all_below(std::size_t count) {
+    Indices indices(count);
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
 }
+
+Indices all_columns(const Table& table) { return all_below(table.columns.size()); }
 
 Indices without(Indices columns, const Indices& unwanted) {
     const std::set<std::size_t> dropped(unwanted.begin(), unwanted.end());
@@ -66,6 +68,23 @@ Selection choose(const Source& source) {
         for (const std::size_t j : chosen.features) refuse_row_numbers(table, j);
     }
     return chosen;
+}
+
+// One word in every row tells nothing, and a model that kept it would refuse any other word there.
+void leave_out_constant_words(const Source& source, Selection& chosen) {
+    const Table& table = source.table;
+    if (!source.options.features.empty()) return;
+    Indices constant;
+    Names names;
+    for (const std::size_t j : chosen.features) {
+        const auto is_the_word = [&](std::size_t i) { return table.word(table.at(i, j), j) != nullptr; };
+        if (table.columns[j].words.size() != 1 || !std::ranges::all_of(all_below(table.rows), is_the_word)) continue;
+        constant.push_back(j);
+        names.push_back(name_of(table, j));
+    }
+    if (constant.empty() || constant.size() == chosen.features.size()) return;
+    chosen.features = without(chosen.features, constant);
+    chosen.notes.push_back("column " + detail::listed(names) + " left out, as the same in every row");
 }
 
 // --categorical may name columns of the table, and the label's own variable or column.
@@ -148,8 +167,7 @@ void match_positions(const Source& source, const Schema& schema, const Indices& 
     const bool label_may_be_here = !source.labels_elsewhere && source.options.label.empty();
     Indices old_labels;
     for (const Column& column : schema.labels) old_labels.push_back(column.position);
-    Indices old_columns(schema.width);
-    std::iota(old_columns.begin(), old_columns.end(), 0);
+    Indices old_columns = all_below(schema.width);
     if (!label_may_be_here || columns.size() != schema.width) old_columns = without(old_columns, old_labels);
 
     const std::size_t n = schema.features.size();
@@ -210,6 +228,7 @@ Loaded load_dataset(const std::filesystem::path& source, const LoadOptions& opti
     Source opened = detail::open_source(source, options, nullptr, true);
     refuse_totals(opened.table);
     Selection chosen = choose(opened);
+    leave_out_constant_words(opened, chosen);
     keep_complete_rows(opened, chosen);
     Schema schema = schema_of(opened, chosen);
     return encode(std::move(opened), std::move(chosen), std::move(schema));

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -66,14 +68,39 @@ std::string categorical_option(const Table& table, std::size_t j) {
     return "--categorical " + (table.columns.size() == 1 && !table.named ? "label" : name_of(table, j));
 }
 
-// Without case, and without what people put between words and after them.
-std::string bare(std::string_view name, std::string_view dropped) {
-    std::string letters;
-    for (const char c : lower_case(name)) {
-        if (dropped.find(c) == std::string_view::npos) letters += c;
-        if (letters.ends_with("\u00A0")) letters.resize(letters.size() - 2);
+// The code points of UTF-8 text.
+std::u32string characters_of(std::string_view text) {
+    std::u32string characters;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        const int ones = std::countl_one(byte);
+        if (ones != 1 || characters.empty()) characters += U'\0';
+        characters.back() = characters.back() << 6U | (byte & (0x7FU >> ones));
+    }
+    return characters;
+}
+
+// Without case, full-width forms, spaces, and what else people put between words.
+std::u32string bare(std::string_view text, std::u32string_view dropped = U"") {
+    std::u32string letters;
+    for (char32_t c : characters_of(text)) {
+        if (c >= U'！' && c <= U'～') c -= U'！' - U'!';
+        if (c >= U'A' && c <= U'Z') c += U'a' - U'A';
+        if (c != U' ' && c != U'\u00A0' && dropped.find(c) == std::u32string_view::npos) letters += c;
     }
     return letters;
+}
+
+bool is_accent(char32_t c) { return c >= U'\u0300' && c <= U'\u036F'; }
+
+// é is one character, or e and an accent. Here both become ?, as every other character beyond ASCII does.
+std::u32string without_accented(const std::u32string& word) {
+    std::u32string outline;
+    for (const char32_t c : word) {
+        if (is_accent(c) && !outline.empty()) outline.pop_back();
+        outline += c < 0x80 ? c : U'?';
+    }
+    return outline;
 }
 
 bool mostly_different(std::size_t values, std::size_t rows) { return values > 5 && 2 * values > rows; }
@@ -94,16 +121,21 @@ void refuse_numbers_among_words(const Table& table, std::size_t j, const std::ve
 }
 
 void refuse_two_spellings(const Table& table, std::size_t j, const std::vector<Value>& values) {
-    std::unordered_map<std::string, const Value*> spelled;
+    std::map<std::u32string, const Value*> spelled;
+    std::array<std::map<std::u32string, const Value*>, 2> outlined;  // without separate accents, and with them
     for (const Value& value : values) {
-        std::string key = bare(value.text, " ");
-        if (key.size() > 1 && key.ends_with('.')) key.pop_back();
-        const auto [other, is_new] = spelled.try_emplace(key, &value);
-        if (is_new) continue;
+        std::u32string key = bare(value.text);
+        if (key.size() > 1 && key.ends_with(U'.')) key.pop_back();
+        const Value* other = spelled.try_emplace(key, &value).first->second;
+        const bool separate = std::ranges::any_of(key, is_accent);
+        const std::u32string outline = without_accented(key);
+        outlined[separate ? 1 : 0].try_emplace(outline, &value);
+        if (const auto& others = outlined[separate ? 0 : 1]; others.contains(outline)) other = others.at(outline);
+        if (other == &value) continue;
         throw Error(
             fmt::format("{}: {} is nearly {}, which stands above it. Spell them alike, or if they differ give "
                         "{}.",
-                        place_of(table, value.first_row, j), in_quotes(value.text), in_quotes(other->second->text),
+                        place_of(table, value.first_row, j), in_quotes(value.text), in_quotes(other->text),
                         categorical_option(table, j)));
     }
 }
@@ -154,12 +186,12 @@ std::string place_of(const Table& table, std::size_t i, std::size_t j) {
 
 std::optional<std::size_t> column_named(const Table& table, const std::string& name) {
     if (!table.named) return {};
-    const std::string wanted = bare(name, " _-.");
+    const std::u32string wanted = bare(name, U"_-.");
     for (const bool exact : {true, false}) {
         Indices found;
         for (std::size_t j = 0; j < table.columns.size(); ++j) {
             const std::string& other = table.columns[j].name;
-            if (exact ? other == name : !wanted.empty() && bare(other, " _-.") == wanted) found.push_back(j);
+            if (exact ? other == name : !wanted.empty() && bare(other, U"_-.") == wanted) found.push_back(j);
         }
         if (found.size() == 1) return found[0];
         if (found.empty()) continue;
@@ -276,8 +308,8 @@ void refuse_totals(const Table& table) {
     if (table.lines.size() < 2) return;
     const std::size_t last = table.rows - 1;
     const std::string* word = table.word(table.at(last, 0), 0);
-    const std::set<std::string> summaries{"total", "totals", "grandtotal", "sum", "mean", "average"};
-    if (word == nullptr || !summaries.contains(bare(*word, " :"))) return;
+    const std::set<std::u32string> summaries{U"total", U"totals", U"grandtotal", U"sum", U"mean", U"average"};
+    if (word == nullptr || !summaries.contains(bare(*word, U":"))) return;
     for (std::size_t i = 0; i < last; ++i) {
         if (table.word(table.at(i, 0), 0) == word) return;
     }

@@ -132,11 +132,12 @@ std::string label_in_words(const Source& source, const Selection& chosen, const 
 std::string summary_of(const Source& source, const Selection& chosen, const Schema& schema, const Dataset& data) {
     std::vector<std::string> one_hot;
     for (std::size_t k = 0; k < chosen.features.size(); ++k) {
-        if (!schema.features[k].categories.empty()) one_hot.push_back(name_of(source.table, chosen.features[k]));
+        const std::size_t count = schema.features[k].categories.size();
+        if (count > 0)
+            one_hot.push_back(fmt::format("{} from column {}", count, name_of(source.table, chosen.features[k])));
     }
     std::vector<std::string> parts{counted(data.x.shape(0), "example") + " of " + counted(data.x.shape(1), "feature")};
-    if (!one_hot.empty())
-        parts[0] += fmt::format(" (one-hot: {}{})", source.table.named ? "" : "column ", listed(one_hot));
+    if (!one_hot.empty()) parts[0] += fmt::format(" (one-hot: {})", listed(one_hot));
     if (!chosen.labels.empty()) parts.push_back(label_in_words(source, chosen, schema));
     parts.insert(parts.end(), chosen.notes.begin(), chosen.notes.end());
     return fmt::format("Read {} ({}): {}", source.files.empty() ? "digits" : source.files[0].string(),

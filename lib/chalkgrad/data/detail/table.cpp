@@ -254,6 +254,7 @@ private:
         for (std::size_t j = layout_.width - 1; j > 0; --j) {
             if (!table_.columns[j].name.empty() || tallies_[j].numbers + tallies_[j].words > 0) return;
             table_.columns.pop_back();
+            if (j == layout_.width - 1) table_.notes.emplace_back("an empty last column left out");
         }
     }
 
