@@ -47,6 +47,7 @@
 #include "chalkgrad/check/three_way.hpp"
 
 #include "chalkgrad/diagnose/diagnose.hpp"
+#include "chalkgrad/diagnose/diagnose_file.hpp"
 #include "chalkgrad/diagnose/diagnosis.hpp"
 
 #include "chalkgrad/explain/derive.hpp"

@@ -1,0 +1,11 @@
+test_sources += files(
+  'catalogue_test.cpp',
+  'diagnose_test.cpp',
+  'faulty_backprop.cpp',
+)
+
+test_scripts += {
+  'diagnose-octave': files('octave_test.py'),
+  'diagnose-python': files('python_test.py'),
+  'diagnose-probes': files('probe_folder_test.py'),
+}

@@ -78,7 +78,7 @@ std::string to_text(const Diagnosis& diagnosis) {
         text += section(diagnosis.verdict == Outcome::unfinished ? "To do" : "Mistake", {mistake_in_words(mistake)});
     }
     for (const std::vector<std::string>& tie : diagnosis.ties) {
-        text += section("Or else", {fmt::format("{}, which would give the same numbers.", fmt::join(tie, " with "))});
+        text += section("Or else", {fmt::format("{}, which would give the same numbers.", fmt::join(tie, " + "))});
     }
     text += section("Clues", diagnosis.clues) + section("Notes", diagnosis.notes) +
             section("Next step", {diagnosis.next_step});

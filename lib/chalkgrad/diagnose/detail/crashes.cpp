@@ -26,14 +26,25 @@ std::vector<long> numbers_in(std::string_view text) {
     return numbers;
 }
 
+// The first whole number above 9 that stands alone in a line of code, and is no part of a name or of a fraction.
+std::string_view fixed_size_in(std::string_view code) {
+    constexpr std::string_view around = " \t\n,;:()[]=+*/";
+    code = code.substr(0, code.find_first_of("%#"));
+    for (std::size_t at = 0; (at = code.find_first_not_of(around, at)) != std::string::npos;) {
+        const std::string_view word = code.substr(at, code.find_first_of(around, at) - at);
+        if (word.size() > 1 && word.find_first_not_of("0123456789") == std::string::npos) return word;
+        at += word.size();
+    }
+    return {};
+}
+
 // `cause` is the interpreter's message, and `code` the line that it stopped at.
 std::string advice_on_shapes(std::string_view cause, std::string_view code) {
-    for (const long number : numbers_in(code)) {
-        if (number <= 10) continue;
-        return fmt::format(
-            "That line has the fixed size {} in it. Take every size from the arguments, and m from the rows of X.", number);
+    if (const std::string_view size = fixed_size_in(code); !size.empty()) {
+        return fmt::format("That line has the fixed size {} in it. Take every size from the arguments, and m from the rows of X.", size);
     }
-    const char* general = "Write the size of each matrix beside that line, and compare them with the sizes of the call.";
+    const char* general =
+        "Compare the sizes in the message with those of the call. One that does not follow from them is a fixed size in your code.";
     // Octave says "op1 is 5x8, op2 is 9x3", and NumPy "size 9 is different from 8" or "8 (dim 1) != 9 (dim 0)".
     const std::vector<long> numbers = numbers_in(cause);
     const auto from_end = [&](std::size_t i) { return numbers.size() < i ? 0 : numbers[numbers.size() - i]; };
@@ -61,9 +72,15 @@ std::string advice_on(const std::string& error) {
     if (has_any(cause, {"did not finish"})) {
         return "Look for a loop that never ends, or for training inside the function. If it is only slow, raise --time-limit.";
     }
+    if (has_any(cause, {"There is no program"})) {
+        return "Install it, or give its path with --interpreter. To run your function elsewhere, see chalkgrad probe --help.";
+    }
+    if (has_any(cause, {"There is no function"})) return "Name the function with --function.";
+    if (has_any(cause, {"No module named 'numpy'"})) return "Install NumPy, or choose a Python that has it with --interpreter.";
     if (has_any(cause, {"No module named"})) {
         return "Install that module or put its file beside yours, or choose a Python that has it with --interpreter.";
     }
+    if (has_any(cause, {"before it had answered"})) return "Take out any exit or quit, and check that the interpreter works.";
     if (has_any(cause, {"is not run"})) return "Pass that value as an argument, or compute it inside the function.";
     if (has_any(cause, {"undefined", "is not defined", "Undefined", "Unrecognized", "UnboundLocalError"})) {
         return "If that is a helper function, put its file beside yours. If it is a variable, set it before it is used.";
@@ -76,6 +93,19 @@ std::string advice_on(const std::string& error) {
         return advice_on_shapes(cause, code);
     }
     return "Fix that, and run the diagnosis again.";
+}
+
+std::string wrapper_advice(bool is_octave) {
+    if (is_octave) {
+        return "Write a wrapper.m that calls your function, and diagnose that:\n"
+               "  function [J, grad] = wrapper(nn_params, inputs, hidden, num_labels, X, y, lambda)\n"
+               "    [J, grad] = your_function(...);\n"
+               "  end";
+    }
+    return "Add a wrapper that calls your function, and pass --function wrapper:\n"
+           "  def wrapper(nn_params, inputs, hidden, num_labels, X, y, lambda_):\n"
+           "      J, grad = your_function(...)\n"
+           "      return J, grad";
 }
 
 std::string sizes_of_call(const Probe& probe) {

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <array>
 
+#include "chalkgrad/data/detail/text.hpp"
 #include "chalkgrad/diagnose/detail/crashes.hpp"
 #include "chalkgrad/diagnose/detail/fallback.hpp"
 #include "chalkgrad/diagnose/detail/reading.hpp"
-#include "chalkgrad/tensor/detail/entrywise.hpp"
 
 namespace chalkgrad::detail {
 namespace {
@@ -27,7 +27,7 @@ void fail_wrong_sizes(const std::vector<ProbeSet>& sets, Attempt& attempt) {
         if (!answer || !answer->error.empty() || !answer->gradient || answer->gradient->size() == wanted) continue;
         answer->error = fmt::format("The gradient has {} entries, but there are {} parameters.",
                                     answer->gradient->size(), wanted);
-        answer->reached = std::numeric_limits<std::size_t>::max();
+        answer->reached = Answer::returned;
     }
 }
 
@@ -180,6 +180,18 @@ Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt
     throw Error(fmt::format("There is no complete set of answers: probes 1 to {} each need one.", probe::count));
 }
 
+// An error quotes the student's code, which may be in an old encoding, and may say anything at any length.
+std::string fit_to_print(std::string text) {
+    constexpr std::size_t longest = 1000;
+    if (text.size() > longest) text = text.substr(0, std::min(text.rfind(' ', longest), longest)) + " ...";
+    std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\n'; }, ' ');
+    try {
+        return to_utf8(text, "UTF-8");
+    } catch (const Error&) {
+        return to_utf8(text, "ISO-8859-1");
+    }
+}
+
 }  // namespace
 
 Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts, Hints hints, const Catalogue& mistakes) {
@@ -187,7 +199,8 @@ Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts
     return limited(judge_all(sets, attempts, mistakes), hints);
 }
 
-Diagnosis failure(const std::string& error) {
+Diagnosis failure(const std::string& text) {
+    const std::string error = fit_to_print(text);
     const std::size_t line_end = error.find('\n');
     Diagnosis diagnosis{Outcome::error, error.substr(0, line_end)};
     if (line_end != std::string::npos) diagnosis.clues.push_back(error.substr(line_end + 1));

@@ -13,7 +13,7 @@ Attempt attempt_of(const Backprop& backprop, const std::vector<ProbeSet>& sets);
 Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts, Hints hints,
                 const Catalogue& mistakes = catalogue());
 
-/// The verdict on a function that gave no answer. The first line of `error` has its place and cause.
-Diagnosis failure(const std::string& error);
+/// The verdict on a function that gave no answer. The first line of `text` has its place and cause.
+Diagnosis failure(const std::string& text);
 
 }  // namespace chalkgrad::detail

@@ -16,14 +16,17 @@ constexpr std::size_t unpenalised = probe::first_penalised;
 void fit(const Evidence& evidence, Explanation& mistakes, double& number, std::size_t count) {
     constexpr double step = 1e-6;
     if (evidence.quantity() == Quantity::gradient && count == unpenalised) count = 1;
-    std::vector<Tensor> answers;
-    answers.reserve(count);
-    for (std::size_t p = 0; p < count; ++p) answers.push_back(evidence.given(p));
-    const Tensor given = unroll(answers);
+    std::vector<Tensor> answers(count);
+    std::vector<Tensor> tolerances(count);
+    for (std::size_t p = 0; p < count; ++p) tolerances[p] = evidence.tolerance(p, answers[p] = evidence.given(p));
+    const auto in_tolerances = [allowed = unroll(tolerances)](const std::vector<Tensor>& values) {
+        return combine(unroll(values), allowed, [](double value, double unit) { return value / (unit + 1e-15); });
+    };
+    const Tensor given = in_tolerances(answers);
     for (int iteration = 0; iteration < 10; ++iteration) {
-        const Tensor here = unroll(evidence.predict(mistakes, count));
+        const Tensor here = in_tolerances(evidence.predict(mistakes, count));
         number += step;
-        const Tensor rise = plus_scaled(unroll(evidence.predict(mistakes, count)), here, -1);
+        const Tensor rise = plus_scaled(in_tolerances(evidence.predict(mistakes, count)), here, -1);
         const double move = step * dot(rise, plus_scaled(given, here, -1)) / dot(rise, rise);
         number += (std::isfinite(move) ? move : 0) - step;
         if (!(std::abs(move) > 1e-7 * std::abs(number))) return;
@@ -55,6 +58,12 @@ void keep_lightest(std::vector<Explanation>& found) {
     std::erase_if(found, [least](const Explanation& mistakes) { return weight(mistakes) > least; });
 }
 
+bool has_blank_block(const Evidence& evidence) {
+    if (evidence.quantity() == Quantity::cost) return evidence.given(0)(0) == 0;
+    return std::ranges::any_of(roll_thetas(evidence.given(0), evidence.probe(0).layers, evidence.by_rows()),
+                               [](const Tensor& block) { return norm(block) == 0; });
+}
+
 // All the smallest additions to `known` that reproduce the first `count` answers. The fewer digits there are, the
 // likelier is a match by chance, so the fewer mistakes are combined.
 std::vector<Explanation> smallest_additions(const Evidence& evidence, const Explanation& known,
@@ -67,8 +76,12 @@ std::vector<Explanation> smallest_additions(const Evidence& evidence, const Expl
     if (!found.empty() || evidence.digits() < fewest_digits) return found;
     for (const Choice& one : candidates) consider({one});
     if (!found.empty() || evidence.digits() < (evidence.quantity() == Quantity::cost ? 6 : 4)) return found;
+    // Many pairs cancel to zeros, but zeros are far likelier to be work that is not written yet.
+    const bool blank = count == unpenalised && has_blank_block(evidence);
+    const auto is_unfinished = [](const Choice& choice) { return choice.mistake->kind == Mistake::Kind::unfinished; };
     for (auto one = candidates.begin(); one != candidates.end(); ++one) {
         for (auto other = one + 1; other != candidates.end(); ++other) {
+            if (blank && !is_unfinished(*one) && !is_unfinished(*other)) continue;
             if (one->mistake != other->mistake) consider({*one, *other});
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,6 +53,9 @@ std::string describe(const Probe& probe);
 
 /// What one call gave.
 struct Answer {
+    /// The line that a function reached if the fault is in what it returned.
+    static constexpr std::size_t returned = SIZE_MAX;
+
     std::optional<double> cost = {};
     std::optional<Tensor> gradient = {};
     std::string error = {};

@@ -36,7 +36,8 @@ bool is_unfinished(const Choice& choice, const Explanation& all) {
 
 std::string formula_of(const Choice& choice) {
     std::string formula(choice.form->formula);
-    if (choice.form->is_fitted()) formula.replace(formula.find("{}"), 2, fmt::format("{:.3g}", choice.fitted));
+    const double fitted = std::abs(choice.fitted) < 1e-15 ? 0 : choice.fitted;
+    if (choice.form->is_fitted()) formula.replace(formula.find("{}"), 2, fmt::format("{:.3g}", fitted));
     return formula;
 }
 

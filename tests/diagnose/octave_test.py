@@ -1,0 +1,106 @@
+"""`chalkgrad diagnose` on .m files, through a real Octave."""
+
+import re
+import subprocess
+
+from command import main
+from student_files import STUDENTS, DiagnoseTest, changed, needs_octave
+
+EXAMPLE = "example/nnCostFunction.m"
+FIXED = {"sigmoidGradient(a2)": "sigmoidGradient(z2)"}
+GUIDE = STUDENTS.parents[2] / "docs" / "diagnose.md"
+
+
+@needs_octave
+class Octave(DiagnoseTest):
+    def matrices(self, changes=None, name="nnCostFunction.m"):
+        return [self.write(name, changed(EXAMPLE, FIXED | (changes or {})))]
+
+    def loops(self, changes=None):
+        self.write("squash.m", changed("loops/squash.m"))
+        return [self.write("nnCostFunction.m", changed("loops/nnCostFunction.m", changes))]
+
+    def test_the_guide_shows_what_the_example_really_gets(self):
+        output = self.run_command("diagnose", STUDENTS / EXAMPLE, exit_code=1).stdout
+        self.assertIn("derivative_of_activation", output)
+        self.assertIn(output, GUIDE.read_text(encoding="utf-8"))
+
+    def test_hints_hold_back_in_json_too(self):
+        answer = self.expect([STUDENTS / EXAMPLE, "--hints", "place"], "wrong")
+        self.assertEqual(answer["place"]["block"], "Theta1")
+        self.assertNotIn("sigmoid", str(answer))
+
+    def test_right_solutions_are_correct_however_noisy(self):
+        self.expect(self.loops({"J = 0;": "J = 0; disp(rand(100)); warning('x'); save junk.txt J"}), "correct")
+        self.expect(self.matrices({"  m = size": "  X = single(X);\n  m = size"}), "correct", [], "single precision")
+        self.expect(self.matrices({"a3) ": "a3 + 1e-7) ", "1 - a3)": "1 - a3 + 1e-7)"}), "correct", [], "epsilon")
+
+    def test_a_file_as_people_save_it_is_read(self):
+        text = changed(EXAMPLE, FIXED | {"  m = size": "  % résumé\n  m = size"}).replace("\n", "\r\n")
+        self.expect([self.write("it's $my; file (1).m", text, "latin-1")], "correct")
+        self.expect([self.write("marked.m", changed(EXAMPLE, FIXED), "utf-8-sig")], "correct")
+        self.expect([self.write("script.m", "1;\n" + changed(EXAMPLE, FIXED))], "correct")
+
+    def test_mistakes_are_named(self):
+        both = {"D1 + d2": "d2", "D2 + d3": "d3", "T1(:,1) = 0; T2(:,1) = 0;": ""}
+        self.expect(self.loops(both), "wrong", ["cost_penalises_bias", "last_example_only", "penalty_on_bias"])
+        self.expect(self.loops({"T2(:,2:end)'": "T2(:,2:end)"}), "wrong", ["transpose_missing"], "line 18")
+        self.expect(self.loops({"a3 - yt": "a3 - y(t)"}), "wrong", ["labels_not_one_hot"])
+        kept = "persistent D1 = 0; persistent D2 = 0;"
+        self.expect(
+            self.loops({"D1 = zeros(size(T1)); D2 = zeros(size(T2));": kept}), "wrong", ["accumulator_not_reset"]
+        )
+
+    def test_a_complex_cost_never_passes(self):
+        self.expect(self.matrices({"log(1 - a3)": "log(a3 - 1)"}), "wrong", [], "complex")
+
+    def test_unfinished_work_is_told_what_comes_next(self):
+        starter = "function [J, grad] = nnCostFunction(p, n, h, K, X, y, lambda)\nJ = 0;\ngrad = zeros(size(p));\n"
+        file = self.write("nnCostFunction.m", starter)
+        self.expect([file], "unfinished", ["cost_zero", "gradient_zero"], "Write the forward pass")
+
+    def test_the_sizes_that_solutions_assume_are_tried(self):
+        self.expect(self.loops({"zeros(K, 1)": "zeros(10, 1)"}), "correct", [], "6-8-10", "fixed sizes", "line 16")
+        self.expect(self.matrices({"size(X, 1)": "16", "1:num_labels": "1:4"}), "correct", [], "2-4-4")
+        course = {"Theta2(:, 2:end)) .*": "Theta2(:, 2:26)) .*", "a3 - Y": "Y - a3"}
+        self.expect(self.matrices(course), "wrong", ["output_sign"], "400-25-10")
+        self.expect(self.matrices({"size(X, 1)": "5000"}), "error", [], "nnCostFunction.m, line 8", "fixed size")
+
+    def test_sizes_that_are_mixed_up_do_not_pass_on_a_square_network(self):
+        self.expect(self.loops({"zeros(K, 1)": "zeros(h, 1)"}), "error", [], "line 16", "mixed up")
+
+    def test_a_crash_is_explained_with_its_file_and_line(self):
+        bias = {"[ones(m, 1) a2] * Theta2'": "a2 * Theta2'"}
+        self.expect(self.matrices(bias), "error", [], "nnCostFunction.m, line 11", "a2 * Theta2'", "bias unit")
+        self.expect(self.matrices({"a3 - Y;": "(a3 - Y;"}), "error", [], "nnCostFunction.m, line 1", "syntax")
+        file = self.loops()
+        (self.folder / "squash.m").unlink()
+        self.expect(file, "error", [], "nnCostFunction.m, line 12", "squash", "helper")
+
+    def test_a_dropped_operator_is_explained_in_a_helper_too(self):
+        file = self.loops()
+        self.write("squash.m", changed("loops/squash.m", {"1.0 +": "1.0 .+"}))
+        version = subprocess.run(["octave", "--version"], capture_output=True, text=True, check=True).stdout
+        if int(re.search(r"version (\d+)", version)[1]) < 9:
+            self.expect(file, "correct")
+        else:
+            self.expect(file, "error", [], "squash.m, line 2", "dropped the operators")
+
+    def test_an_endless_loop_or_an_exit_is_stopped_and_explained(self):
+        file = self.loops({"for t = 1:m": "t = 1; \nwhile t <= m"})
+        self.expect([*file, "--time-limit", "1"], "error", [], "did not finish in 1 s", "line 11: while t <= m")
+        self.expect(self.loops({"J = 0;": "exit(0)"}), "error", [], "before it had answered")
+
+    def test_other_functions_can_be_named(self):
+        file = self.matrices()
+        arguments = "p, n, h, K, X, y, lambda"
+        self.write("cost.m", f"function J = cost({arguments})\nJ = nnCostFunction({arguments});\n")
+        self.write("slope.m", f"function g = slope({arguments})\n[~, g] = nnCostFunction({arguments});\n")
+        self.expect([*file, "--function", "cost,slope"], "correct")
+        self.expect(["cost.m"], "unfinished", ["gradient_zero"], "No gradient came back")
+        self.expect([*file, "--function", "absent"], "error", [], "no function absent")
+        self.expect([self.write("two.m", "function J = two(a, b)\nJ = 0;\n")], "error", [], "wrapper(nn_params")
+
+
+if __name__ == "__main__":
+    main()

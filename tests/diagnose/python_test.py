@@ -1,0 +1,92 @@
+"""`chalkgrad diagnose` on .py files and notebooks, through a real Python."""
+
+import json
+
+from command import main
+from student_files import PYTHON, DiagnoseTest, changed, needs_numpy
+
+SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"
+TRAINING = "\ndata = np.loadtxt('absent.txt')\nopen(__file__ + '.log', 'w')\nwhile True:\n    pass\n"
+
+
+@needs_numpy
+class Python(DiagnoseTest):
+    def file(self, text, name="solution.py", encoding="utf-8"):
+        return [self.write(name, text, encoding), "--interpreter", PYTHON]
+
+    def matrices(self, changes=None, after=""):
+        return self.file(changed("numpy/matrices.py", changes) + after)
+
+    def loops(self, changes=None):
+        return self.file(changed("numpy/loops.py", changes))
+
+    def notebook(self, *sources):
+        cells = [{"cell_type": "code", "source": source.splitlines(keepends=True)} for source in sources]
+        return self.file(json.dumps({"cells": [{"cell_type": "markdown", "source": "# ex4"}, *cells]}), "ex4.ipynb")
+
+    def test_conventions_are_found_and_stated(self):
+        self.expect(self.matrices(), "correct", [], "row by row", "Labels start at 0")
+        self.expect(self.matrices({"[y]": "[y - 1]"}), "correct", [], "row by row", "Labels start at 1")
+        self.expect(self.loops(), "correct", [], "column by column", "start at 1", "m×1 column", "nn_gradient")
+        self.expect(self.loops({"y[i, 0] - 1": "y[i, 0] % len(T2)"}), "correct", [], "Labels start at 0")
+
+    def test_precision_and_noise_are_no_mistakes(self):
+        single = "    nn_params, X = np.float32(nn_params), np.float32(X)\n    print('x' * 140000)\n    split ="
+        self.expect(self.matrices({"    split =": single}), "correct", [], "single precision")
+        self.expect(self.matrices({"a3) ": "a3 + 1e-5) ", "1 - a3)": "1 - a3 + 1e-5)"}), "correct", [], "epsilon")
+
+    def test_mistakes_are_named_under_any_convention(self):
+        self.expect(self.matrices({".ravel()": ".ravel('F')"}), "wrong", ["gradient_order"], "row by row")
+        self.expect(self.matrices({"[:, 1:]": "[:, :-1]"}), "wrong", ["wrong_delta_dropped"], "start at 0")
+        self.expect(self.loops({"reg * T": "reg / 2 * T", "a3 - target": "target - a3"}), "wrong", ["output_sign", "penalty_halved"])
+        kept = {"grad1 = (delta2.T @ a1 +": "S[0] += delta2.T @ a1\n    S[1] += delta3.T @ a2\n    grad1 = (S[0] +"}
+        kept["(delta3.T @ a2 +"] = "(S[1] +"
+        self.expect(self.matrices(kept, "\nS = [0, 0]\n"), "wrong", ["accumulator_not_reset"])
+
+    def test_a_mistake_outside_the_catalogue_is_placed_and_nan_never_passes(self):
+        answer = self.expect(self.matrices({"a2 * (1 - a2)": "a2 * (1 + a2)"}), "wrong", [], "another g′", "at 0")
+        self.assertEqual((answer["unexplained"], answer["place"]["block"]), (True, "Theta1"))
+        self.expect(self.matrices({"return J,": "return np.nan,"}), "wrong", [], "NaN")
+
+    def test_only_imports_definitions_and_constants_are_run(self):
+        self.write("utils.py", "import numpy as np\nimport absent_plotting\n" + SIGMOID + TRAINING)
+        changes = {SIGMOID: "import absent_too\nfrom utils import sigmoid\n", "eye(num_labels)": "eye(K)"}
+        self.expect(self.matrices(changes, "\nK = 2 * 5\n" + TRAINING), "correct", [], "6-8-10")
+
+    def test_a_file_as_people_save_it_is_read(self):
+        text = "# résumé\n" + changed("numpy/matrices.py").replace("\n", "\r\n")
+        for encoding in ("latin-1", "utf-8-sig", "utf-16"):
+            self.expect(self.file(text, "it's $my; file.py", encoding), "correct")
+
+    def test_a_notebook_may_have_magics_broken_cells_and_later_helpers(self):
+        function = changed("numpy/matrices.py", {SIGMOID: ""})
+        self.expect(self.notebook("%matplotlib inline\n!ls", function, "not Python(", SIGMOID, TRAINING), "correct")
+        broken = function.replace("a2 @ Theta2.T", "a2 @ Theta2")
+        self.expect(self.notebook(SIGMOID, broken), "error", [], "ex4.ipynb, cell 3, line 15", "transpose")
+        self.expect(self.file("{", "ex4.ipynb"), "error", [], "not a Jupyter notebook")
+
+    def test_a_crash_is_explained_with_its_file_and_line(self):
+        self.expect(self.matrices({"))[:, 1:]": "))"}), "error", [], "solution.py, line 25", "delta2.T @ a1")
+        self.expect(self.matrices({"np.c_[np.ones(m), X]": "X"}), "error", [], "line 16", "bias unit")
+        self.expect(self.matrices({"eye(num_labels)": "eye(26)"}), "error", [], "fixed size")
+        self.expect(self.matrices({"m = X.shape[0]": "print 'm'"}), "error", [], "line 12: SyntaxError")
+        self.expect(self.matrices({SIGMOID: "from absent import sigmoid\n"}), "error", [], "No module named 'absent'")
+        unknown = self.matrices({"    m = X.shape[0]\n": ""}, "\nm = 0\nm = len(np.load('X.npy'))\n")
+        self.expect(unknown, "error", [], "'m' is not defined", "line 29, which is not run")
+        self.expect(self.matrices({"np.concatenate([grad1.ravel(), grad2.ravel()])": "grad1, grad2"}), "error", [], "one unrolled vector")
+
+    def test_an_endless_loop_is_stopped_at_its_line(self):
+        file = self.matrices({"    m = X": "    while True: pass\n    m = X"})
+        self.expect([*file, "--time-limit", "1"], "error", [], "solution.py, line 12", "did not finish")
+
+    def test_other_functions_can_be_named_and_another_signature_gets_a_wrapper(self):
+        renamed = self.loops({"nn_cost_function": "one", "nn_gradient": "other"})
+        self.expect([*renamed, "--function", "one,other"], "correct")
+        self.expect(renamed, "error", [], "It defines unpack, examples, one, other", "--function")
+        self.expect(self.matrices({"nnCostFunction": "backprop"}), "correct", [], "This is about backprop")
+        reordered = {"(nn_params, input": "(X, y, nn_params, input", "X, y, lambda_=": "lambda_="}
+        self.expect(self.matrices(reordered), "error", [], "another signature", "def wrapper(")
+
+
+if __name__ == "__main__":
+    main()
