@@ -172,7 +172,8 @@ TEST_CASE("the guide's table has every mistake") {
     std::ostringstream guide;
     guide << std::ifstream(CHALKGRAD_TESTS_FOLDER "/../docs/diagnose.md").rdbuf();
     for (const detail::Mistake& mistake : detail::catalogue()) {
-        INFO(std::string(mistake.id));
-        if (mistake.kind != Kind::harmless) CHECK(guide.str().find(fmt::format("| `{}` |", mistake.id)) != std::string::npos);
+        const std::string row = fmt::format("| `{}` | {} |", mistake.id, mistake.explanation);
+        INFO(row);
+        if (mistake.kind != Kind::harmless) CHECK((guide.str().find(row) != std::string::npos));
     }
 }

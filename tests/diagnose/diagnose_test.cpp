@@ -108,6 +108,7 @@ TEST_CASE("a mistake outside the catalogue gets no name, but what its numbers sh
         {diagnose_changed([](double&, auto& d, double) { std::swap(d[1](0, 1), d[1](2, 5)); }), "in the wrong places"},
         {diagnose_changed([](double&, auto& d, double) { d[0](7, 1) = d[0](7, 4) = 0; }), "Only its row 8"},
         {diagnose_changed([](double& cost, auto&, double) { cost /= 2; }), "cost at λ = 0 is 0.5 times"},
+        {diagnose(faulty_backprop({"penalty_on_bias", "penalty_last_layer_only", "penalty_sign"})), "add -1 times (λ/m) Θ"},
         {diagnose(faulty_backprop({"a_quarter_for_the_derivative"})), "yours is 0.25, 0.25 and 0.25"},
     };
     for (const auto& [diagnosis, clue] : cases) {

@@ -99,7 +99,12 @@ private:
         if (has("cost_zero")) return 0;
         double sum = 0;
         for (const Example& example : examples) {
-            for (std::size_t k = 0; k < example.y.size(); ++k) sum += loss(example.a.back()[k + 1], example.y[k]);
+            if (has("cost_last_example_only")) sum = 0;
+            for (std::size_t k = 0; k < example.y.size(); ++k) {
+                for (std::size_t j = 0; j < example.y.size(); ++j) {
+                    if (j == k || has("cost_matrix_product")) sum += loss(example.a.back()[k + 1], example.y[j]);
+                }
+            }
         }
         if (!has("cost_not_averaged")) sum /= m_;
         if (has("cost_sign")) sum = -sum;

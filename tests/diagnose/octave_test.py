@@ -97,6 +97,10 @@ class Octave(DiagnoseTest):
         self.write("cost.m", f"function J = cost({arguments})\nJ = nnCostFunction({arguments});\n")
         self.write("slope.m", f"function g = slope({arguments})\n[~, g] = nnCostFunction({arguments});\n")
         self.expect([*file, "--function", "cost,slope"], "correct")
+        both = (self.folder / "cost.m").read_text() + "end\n" + (self.folder / "slope.m").read_text() + "end\n"
+        self.expect([self.write("both.m", both.replace("slope", "inner")), "--function", "cost,inner"], "correct")
+        newer = self.write("nnCostFunction (1).m", changed(EXAMPLE))
+        self.expect([newer, "--function", "nnCostFunction"], "wrong", ["derivative_of_activation"])
         self.expect(["cost.m"], "unfinished", ["gradient_zero"], "No gradient came back")
         self.expect([*file, "--function", "absent"], "error", [], "no function absent")
         self.expect([self.write("two.m", "function J = two(a, b)\nJ = 0;\n")], "error", [], "wrapper(nn_params")

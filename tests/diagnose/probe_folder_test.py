@@ -47,7 +47,7 @@ class ProbeFolder(DiagnoseTest):
         return ["my probes"]
 
     def test_the_probes_of_version_1_never_change(self):
-        self.assertEqual(hashlib.sha256((self.probes / "probes.txt").read_bytes()).hexdigest()[:16], "DIGEST")
+        self.assertEqual(hashlib.sha256((self.probes / "probes.txt").read_bytes()).hexdigest()[:16], "b124c4f7d86e661d")
 
     def test_answers_may_be_rounded_and_laid_out_in_any_way(self):
         for style, between in ((".17g", " "), (".6g", ", "), (".4f", "\n"), ("+.2E", ";\t")):

@@ -50,7 +50,7 @@ Process octave_process(const fs::path& file, const std::string& source, const fs
         fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add, ignored);
     }
     const std::string name = is_identifier(file.stem().string()) ? file.stem().string() : "your_file";
-    detail::write_file(folder / (name + ".m"), source);
+    detail::write_file(folder / (name + ".m"), source.substr(source.starts_with("\xef\xbb\xbf") ? 3 : 0));
     detail::write_file(folder / "run_probes.m", embedded::run_probes_m());
     detail::write_file(folder / "octave_runner.m", embedded::octave_runner_m());
     return {"octave", {"--no-window-system", "--norc", "--no-history", "--quiet", "octave_runner.m", name}};

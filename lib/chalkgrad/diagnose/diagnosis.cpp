@@ -71,11 +71,13 @@ std::vector<std::string> mistake_ids(const Diagnosis& diagnosis) {
 }
 
 std::string to_text(const Diagnosis& diagnosis) {
-    std::string text = section("Conventions", diagnosis.conventions) + section("Cost", {diagnosis.cost}) +
-                       section(diagnosis.verdict == Outcome::correct ? "Also right" : "Already right", diagnosis.already_right);
-    if (diagnosis.place) text += section("First wrong", {place_in_words(*diagnosis.place)});
+    const bool unfinished = diagnosis.verdict == Outcome::unfinished;
+    std::string text = section("Conventions", diagnosis.conventions) + section("Cost", {diagnosis.cost});
+    text += diagnosis.gradient_is_right == true ? section("Gradient", {"Right, with and without the penalty."})
+                                                : section("Already right", diagnosis.already_right);
+    if (diagnosis.place) text += section(unfinished ? "First gap" : "First wrong", {place_in_words(*diagnosis.place)});
     for (const NamedMistake& mistake : diagnosis.mistakes) {
-        text += section(diagnosis.verdict == Outcome::unfinished ? "To do" : "Mistake", {mistake_in_words(mistake)});
+        text += section(unfinished ? "To do" : "Mistake", {mistake_in_words(mistake)});
     }
     for (const std::vector<std::string>& tie : diagnosis.ties) {
         text += section("Or else", {fmt::format("{}, which would give the same numbers.", fmt::join(tie, " + "))});

@@ -16,7 +16,7 @@ Catalogue delta_mistakes();
 /// Mistakes in making the gradient from the δs.
 Catalogue gradient_mistakes();
 
-/// All three, in that order. Two mistakes at one step are made in this order, and the earlier one wins a tie.
+/// All three, in that order. Two mistakes at one stage are made in this order, and the earlier one wins a tie.
 const Catalogue& catalogue();
 
 /// x with `value` in the whole of one row (axis 0) or column (axis 1).

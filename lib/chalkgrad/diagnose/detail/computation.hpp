@@ -4,11 +4,11 @@
 
 #include "chalkgrad/diagnose/detail/probes.hpp"
 
-// The course's cost and gradient as a row of named steps, at any of which a mistake can change the value.
+// The course's cost and gradient as a row of named stages, at any of which a mistake can change the value.
 namespace chalkgrad::detail {
 
-/// right_formula gives each step's value. W is Θ without its bias column.
-enum class Step {
+/// right_formula gives each stage's value. W is Θ without its bias column.
+enum class Stage {
     targets,
     biased,
     losses,
@@ -32,12 +32,12 @@ enum class Step {
     unrolled,
 };
 
-/// What the right computation does at a step.
-std::string_view right_formula(Step step);
+/// What the right computation does at a stage.
+std::string_view right_formula(Stage stage);
 
-/// All that has been computed so far. A step belongs to layer l, and to the Θ that leaves it.
+/// All that has been computed so far. A stage belongs to layer l, and to the Θ that leaves it.
 struct State {
-    Tensor value;       ///< the step's value before this mistake changes it
+    Tensor value;       ///< the stage's value before this mistake changes it
     double fitted = 0;  ///< the mistake's unknown number, if it has one
 
     double m = 0, lambda = 0, inputs = 0, outputs = 0;
@@ -57,7 +57,7 @@ struct State {
 
 /// One way to make a mistake. A {} in the formula stands for State::fitted, which is then fitted to the answers.
 struct Form {
-    Step step;
+    Stage stage;
     std::string_view formula;
     Tensor (*change)(const State&);
 

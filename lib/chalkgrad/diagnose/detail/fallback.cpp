@@ -119,12 +119,14 @@ std::optional<std::string> scale_clue(const Evidence& gradient, const Spot& spot
 // A bias has no penalty term to be a multiple of, so it is compared with the one that it would have.
 std::optional<std::string> penalised_bias_clue(const Evidence& gradient, const Spot& spot) {
     const Probe& probe = gradient.probe(spot.p);
-    if (probe.lambda == 0 || spot.part != "bias") return std::nullopt;
-    const Block block = block_of(gradient, spot.p, spot.l).part("bias");
-    const Tensor bias = slice(roll_thetas(probe.parameters, probe.layers, gradient.by_rows())[spot.l], 1, 0, 1);
-    const auto factor = factor_of(block, block.data_term, scaled(bias, probe.lambda / examples(gradient, spot.p)));
+    if (probe.lambda == 0 || spot.part == "weights") return std::nullopt;
+    const Block block = block_of(gradient, spot.p, spot.l).part(spot.part);
+    const Tensor theta =
+        slice(roll_thetas(probe.parameters, probe.layers, gradient.by_rows())[spot.l], 1, 0, block.given.shape(1));
+    const auto factor = factor_of(block, block.data_term, scaled(theta, probe.lambda / examples(gradient, spot.p)));
     if (!factor) return std::nullopt;
-    return fmt::format("There, you add {:.4g} times (λ/m) Θ, but the bias column has no penalty.", *factor);
+    return fmt::format("There, with m = {}, you add {:.4g} times (λ/m) Θ, also in the bias column, which has no penalty.",
+                       probe.labels.size(), *factor);
 }
 
 std::optional<std::string> permutation_clue(const Block& block) {

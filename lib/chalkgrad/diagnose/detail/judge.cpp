@@ -164,7 +164,7 @@ Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt
         if (set == square && !is_named && crash) {
             Diagnosis explained = *crash;
             explained.clues.push_back(fmt::format(
-                "It runs on {}, where two layers are equally wide, so two sizes are mixed up or a transpose is missing.",
+                "It runs on {}, where two layers are equally wide, so a size is mixed up or fixed, or a transpose is missing.",
                 describe(probe)));
             return explained;
         }

@@ -44,7 +44,7 @@ std::string formula_of(const Choice& choice) {
 void name_mistakes(const Reading& reading, const Explanation& faults, Diagnosis& diagnosis) {
     for (const Choice& choice : faults) {
         diagnosis.mistakes.push_back({std::string(choice.mistake->id), std::string(choice.mistake->explanation),
-                                      formula_of(choice), std::string(right_formula(choice.form->step))});
+                                      formula_of(choice), std::string(right_formula(choice.form->stage))});
     }
     const auto add_tie = [&](const Explanation& tie) {
         std::vector<std::string> ids;

@@ -2,37 +2,74 @@
 % usage: octave octave_runner.m FILE_WITHOUT_ENDING [FUNCTION [GRADIENT_FUNCTION]]
 1;
 
-% A script has no arguments to count. A file that does not parse is left to fail when it is called.
-function yes = is_script(name)
+% A script has no arguments to count.
+function yes = is_script(file)
   try
-    nargin(name);
+    nargin(file);
     yes = false;
   catch problem
-    yes = isempty(regexp(problem.message, '(parse|syntax) error', 'once'));
+    if regexp(problem.message, '(parse|syntax) error', 'once'), rethrow(problem); end
+    yes = true;
   end
 end
 
-function f = handle_of(name, file)
-  if ~exist(name, 'file') || is_script(name), source([file '.m']); end
-  if ~exist(name), error('There is no function %s in %s.m or beside it.', name, file); end
-  if nargin(name) >= 0 && nargin(name) < 7
-    error('%s has another signature: it takes %d arguments, not the course''s 7.', name, nargin(name));
+function yes = has_the_signature(name)
+  yes = nargin(name) < 0 || nargin(name) >= 7;
+end
+
+function names = functions_in(text)
+  text(text > 127) = ' ';
+  found = regexp(text, '^[ \t]*function[\s\[](?:[^=(]*=)?[\s.]*(\w+)', 'tokens', 'lineanchors');
+  names = [{}, found{:}];
+end
+
+% Makes the wanted functions callable, and returns the names to call them by. Octave knows a file's first function by
+% the file's name, and its later ones only if the file is a script.
+function names = prepare(file, names)
+  text = fileread([file '.m']);
+  declared = functions_in(text);
+  script = is_script(file);
+  if isempty(names)
+    if ~script && (has_the_signature(file) || ~ismember('nnCostFunction', declared))
+      names = {file};
+      return
+    end
+    names = {'nnCostFunction'};
+    if ~ismember(names, declared), error('There is no function nnCostFunction in %s.m.', file); end
   end
-  f = str2func(name);
+  if script && any(ismember(names, declared))
+    source([file '.m']);
+  elseif any(ismember(names, declared(2:end)))
+    out = fopen([file '.m'], 'w');
+    fwrite(out, ['1; ' text]);
+    fclose(out);
+    clear('-functions', file);
+    source([file '.m']);
+  elseif ~isempty(declared)
+    names(strcmp(names, declared{1})) = {file};
+  end
+end
+
+function f = handle_of(name_of_function)
+  if ~exist(name_of_function), error('There is no function %s in the file or beside it.', name_of_function); end
+  if ~has_the_signature(name_of_function)
+    error('%s has another signature: it takes %d arguments, not 7.', name_of_function, nargin(name_of_function));
+  end
+  f = str2func(name_of_function);
 end
 
 try
   words = argv();
-  names = words(2:end);
-  if isempty(names), names = {merge(is_script(words{1}), 'nnCostFunction', words{1})}; end
-  cost = handle_of(names{1}, words{1});
+  names = prepare(words{1}, words(2:end));
+  first = handle_of(names{1});
   if numel(names) == 2
-    gradient = handle_of(names{2}, words{1});
-    run_probes(@(varargin) deal(cost(varargin{:}), nthargout(max(1, nargout(names{2})), gradient, varargin{:})));
+    second = handle_of(names{2});
+    last_output = max(1, nargout(names{2}));
+    run_probes(@(varargin) deal(first(varargin{:}), nthargout(last_output, second, varargin{:})));
   elseif nargout(names{1}) == 1
-    run_probes(@(varargin) deal(cost(varargin{:}), []));
+    run_probes(@(varargin) deal(first(varargin{:}), []));
   else
-    run_probes(cost);
+    run_probes(first);
   end
   out = fopen('answers.txt', 'a');
   fprintf(out, 'end\n');

@@ -7,6 +7,7 @@ run_probes.run(nnCostFunction)
 from __future__ import annotations
 
 import os
+import sys
 import traceback
 from pathlib import Path
 from typing import Any, Callable
@@ -76,6 +77,6 @@ def describe(problem: BaseException, message: str = "") -> str:
     frames = [frame for frame in traceback.extract_tb(problem.__traceback__) if is_yours(frame.filename)]
     message = message or f"{type(problem).__name__}: {' '.join(str(problem).split())}"
     if not frames:
-        return f"error {message}\n"
+        return f"error {message}\nreached {sys.maxsize}\n"  # it ran to its end
     place = f"{os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}"
     return f"error {place}: {message}\nerror   {frames[-1].line}\nreached {frames[0].lineno}\n"
