@@ -32,7 +32,7 @@ public:
 
     /// One of a few words, each of which stands for a value.
     template <class Value>
-    void choice(const std::string& name, Value& target, std::vector<std::pair<std::string, Value>> choices,
+    void choice(const std::string& name, Value& target, const std::vector<std::pair<std::string, Value>>& choices,
                 const std::string& help) {
         std::vector<std::string> words;
         words.reserve(choices.size());
