@@ -43,6 +43,7 @@ test('training', unit_tests, args: '--test-suite=slow', suite: 'slow', env: test
 
 subdir('bench')
 subdir('labs')
+subdir('tutorials')
 
 foreach name, script : test_scripts
   test(name, python, args: script, depends: chalkgrad_command, env: test_environment, timeout: 600)

@@ -1,0 +1,72 @@
+"""./run lesson and the syllabus know every lesson."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from command import CommandTest, main
+
+ROOT = Path(__file__).resolve().parents[2]
+TUTORIALS = ROOT / "tutorials"
+SOURCES = sorted(TUTORIALS.glob("*.cpp")) + sorted(TUTORIALS.glob("extensions/*.cpp"))
+
+# In the place of the real set-up: "builds" a program that prints its name, its folder and its arguments.
+SETUP = """
+build=$root/built
+give_up() { echo "$*" >&2; exit 2; }
+build() {
+    mkdir -p "$build/tutorials"
+    printf '#!/bin/sh\\nprintf "%%s\\\\n" %s "$(pwd -P)" "$@"\\n' "$1" >"$build/$1"
+    chmod +x "$build/$1"
+}
+"""
+
+
+class RunLesson(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.checkout = self.folder / "a checkout"
+        shutil.copytree(TUTORIALS, self.checkout / "tutorials")
+        shutil.copy(ROOT / "run", self.checkout)
+        (self.checkout / ".setup").mkdir()
+        (self.checkout / ".setup" / "setup.sh").write_text(SETUP)
+
+    def lesson(self, *arguments):
+        command = [self.checkout / "run", "lesson", *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+
+    def test_it_lists_every_title_and_builds_nothing(self):
+        listing = self.lesson().stdout
+        for source in SOURCES:
+            self.assertIn(source.read_text(encoding="utf-8").splitlines()[0][3:], listing)
+        self.assertFalse((self.checkout / "built").exists())
+
+    def test_a_lesson_goes_by_its_number_its_name_or_its_file(self):
+        for name in ("1", "01", "one_neuron", "one-neuron", "01_one_neuron", "tutorials/01_one_neuron.cpp"):
+            self.assertEqual(self.lesson(name).stdout.splitlines()[0], "tutorials/01_one_neuron")
+        self.assertEqual(self.lesson("10").stdout.splitlines()[0], "tutorials/10_initialisation")
+
+    def test_the_program_gets_the_caller_s_folder_and_arguments(self):
+        lines = self.lesson("alvinn", "my roads.mat", "*").stdout.splitlines()
+        self.assertEqual(lines, ["tutorials/alvinn", os.path.realpath(self.folder), "my roads.mat", "*"])
+
+    def test_an_unknown_name_is_refused(self):
+        for name in ("13", "0", "own", "*", "", "--json"):
+            result = self.lesson(name)
+            self.assertEqual((result.returncode, result.stdout), (2, ""))
+            self.assertIn(f'no lesson "{name}"', result.stderr)
+
+
+class Syllabus(CommandTest):
+    def test_it_links_to_every_lesson_and_shows_every_image(self):
+        links = set(re.findall(r'(?:\]\(|src=")([^)"]+)', (TUTORIALS / "README.md").read_text(encoding="utf-8")))
+        for path in [*SOURCES, *TUTORIALS.glob("images/*")]:
+            self.assertIn(str(path.relative_to(TUTORIALS)), links)
+        for link in links:
+            self.assertTrue((TUTORIALS / link).exists(), link)
+
+
+if __name__ == "__main__":
+    main()
