@@ -87,6 +87,10 @@ void reports() {
     const Dataset in_units{scaled(line.x, units.feature_scaling), scaled(line.y, units.target_scaling)};
     save(report_page(train(in_units, least_squares), {line, {}}, least_squares, units), "regression.html");
 
+    const Dataset unnamed{column({-2, -1, 1, 2}), column({0, 0, 1, 1})};
+    const TrainOptions logistic{.hidden = {}};
+    save(report_page(train(unnamed, logistic), {unnamed, {}}, logistic), "unnamed.html");
+
     const TrainOptions deep{.hidden = Layers(100, 2), .iterations = 1};
     save(report_page(train(parts.train, deep), parts, deep), "deep.html");
 

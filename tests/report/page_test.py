@@ -159,6 +159,11 @@ class Reports(PageTest):
         self.assertAlmostEqual(float(browser.each(".scores b")[0]), math.sqrt(0.3), places=5)
         self.assertNotIn("held-out", self.text("main"))
 
+    def test_classes_without_names_are_still_classes(self):
+        self.open(self.folder / "unnamed.html")
+        self.assertEqual(self.figures(), ["The cost", "Confusion matrix"])
+        self.assertEqual(browser.each(".scores b")[0], "100.0 %")
+
     def test_a_network_too_large_to_draw_still_gets_the_rest_of_its_report(self):
         self.open(self.folder / "deep.html")
         self.assertIn("too large", self.text("#stepper"))

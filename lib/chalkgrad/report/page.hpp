@@ -35,7 +35,7 @@ struct ReportOptions {
 };
 
 /// The report on what train(data.train, settings) returned: the stepper, the three-way check, the results and, for
-/// digits, a pad to draw on. data.test may be empty, and data without classes is scored as regression.
+/// digits, a pad to draw on. data.test may be empty, and squared error without classes is regression.
 Page report_page(const Training& training, const Split& data, const TrainOptions& settings,
                  const ReportOptions& options = {});
 

@@ -179,7 +179,7 @@ Figure draw_boundary(const Dataset& data, const Classifier& classifier, const Ax
     }
     std::vector<Series> classes(std::max<std::size_t>(2, data.y.shape(1)));
     for (std::size_t k = 0; k < classes.size(); ++k) {
-        classes[k].name = k < data.classes.size() ? data.classes[k] : std::to_string(classes.size() == 2 ? k : k + 1);
+        classes[k].name = k < data.classes.size() ? data.classes[k] : std::to_string(data.y.shape(1) == 1 ? k : k + 1);
         classes[k].marks = Marks::points;
     }
     const Indices truth = classes_of(data.y);

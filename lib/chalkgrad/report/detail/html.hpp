@@ -54,7 +54,7 @@ Section results_section(const Training& training, const Split& data, const Train
 /// Whether the data is laid out and labelled like MNIST's digits, in 28×28 pixels or the course's 20×20.
 bool looks_like_digits(const Dataset& data);
 
-/// The name of each class as the page shows it; the course's digit "10" is "0".
+/// The name of each class as the page shows it; unnamed ones are numbered, and the course's digit "10" is "0".
 std::vector<std::string> class_names(const Dataset& data);
 
 /// The pad, for a network that was trained on digits.

@@ -55,7 +55,9 @@ bool looks_like_digits(const Dataset& data) {
 }
 
 std::vector<std::string> class_names(const Dataset& data) {
+    if (data.classes.empty() && data.y.shape(1) == 1) return {"0", "1"};
     std::vector<std::string> names = data.classes;
+    while (names.size() < data.y.shape(1)) names.push_back(std::to_string(names.size() + 1));
     if (looks_like_digits(data) && data.image.width == 20 && std::ranges::count(names, "0") == 0) {
         std::ranges::replace(names, std::string("10"), std::string("0"));
     }

@@ -23,6 +23,7 @@ struct Scored {
     std::string name;
     const Dataset& data;
     Tensor outputs;
+    std::vector<std::string> classes;  // none for regression
 };
 
 std::string tile(const Figure& figure, const std::string& caption) {
@@ -43,7 +44,7 @@ Indices spread(std::size_t m, std::size_t most) {
 std::string score(const Scored& part) {
     const Tensor& y = part.data.y;
     const std::string examples = fmt::format("on {} {} examples", y.shape(0), part.name);
-    if (!part.data.classes.empty()) {
+    if (!part.classes.empty()) {
         return headline(fmt::format("{:.1f} %", 100 * accuracy(part.outputs, y)), "right " + examples);
     }
     double squares = 0;
@@ -64,10 +65,10 @@ std::string cost_curve(const Training& training, Optimizer optimizer) {
 }
 
 std::string confusion(const Scored& part) {
-    if (part.data.classes.size() > most_classes) {
+    if (part.classes.size() > most_classes) {
         return notice(fmt::format("The confusion matrix is left out: there are more than {} classes.", most_classes));
     }
-    return tile(draw_confusion(confusion_matrix(part.outputs, part.data.y), class_names(part.data), "Confusion matrix"),
+    return tile(draw_confusion(confusion_matrix(part.outputs, part.data.y), part.classes, "Confusion matrix"),
                 fmt::format("What the {} examples were taken for. The diagonal is right.", part.name));
 }
 
@@ -89,12 +90,12 @@ std::string predicted_against_true(const Scored& part) {
                 fmt::format("{} {} values. A perfect prediction lies on the line.", points.x.size(), part.name));
 }
 
-std::string samples(const Dataset& data) {
+std::string samples(const Scored& part) {
+    const Dataset& data = part.data;
     const Dataset shown = subset(data, spread(data.x.shape(0), most_images));
-    const std::vector<std::string> names = class_names(data);
     ImageOptions options{.title = "Some examples"};
-    if (!names.empty()) {
-        for (const std::size_t k : classes_of(shown.y)) options.captions.push_back(names[k]);
+    if (!part.classes.empty()) {
+        for (const std::size_t k : classes_of(shown.y)) options.captions.push_back(part.classes[k]);
     }
     return tile(draw_images(shown.x, data.image, options),
                 fmt::format("Each is a row of X: {}×{} pixels.", data.image.height, data.image.width));
@@ -112,9 +113,9 @@ std::string confident_errors(const Scored& part) {
         return part.outputs.shape(1) == 1 ? std::abs(part.outputs(i, 0) - 0.5) : part.outputs(i, chosen[i]);
     });
     wrong.resize(std::min(wrong.size(), most_images));
-    const std::vector<std::string> names = class_names(part.data);
     ImageOptions options{.title = "The most confident errors"};
-    for (const std::size_t i : wrong) options.captions.push_back(names[truth[i]] + " → " + names[chosen[i]]);
+    for (const std::size_t i : wrong)
+        options.captions.push_back(part.classes[truth[i]] + " → " + part.classes[chosen[i]]);
     return tile(draw_images(gather(part.data.x, wrong), part.data.image, options),
                 fmt::format("True class → predicted class, among the {} examples, the surest first.", part.name));
 }
@@ -136,8 +137,10 @@ Section results_section(const Training& training, const Split& data, const Train
                         const ReportOptions& options) {
     const Network& network = training.network;
     const Model model{network, {}, options.feature_scaling, options.target_scaling};
+    const bool has_classes = !data.train.classes.empty() || network.loss != Loss::squared_error;
+    const auto classes = has_classes ? class_names(data.train) : std::vector<std::string>();
     const auto scored = [&](const std::string& name, const Dataset& part) {
-        return Scored{name, part, predict(model, part.x, settings.threads)};
+        return Scored{name, part, predict(model, part.x, settings.threads), classes};
     };
     std::vector<Scored> parts{scored("training", data.train)};
     if (has_examples(data.test)) parts.push_back(scored("held-out", data.test));
@@ -147,14 +150,13 @@ Section results_section(const Training& training, const Split& data, const Train
     const std::string units = options.target_scaling.divisor.empty() ? "" : ", on the scaled targets";
     scores += headline(number_text(training.cost, 4), "the cost J at the end" + units);
 
-    const bool has_classes = !data.train.classes.empty();
     std::string tiles = cost_curve(training, settings.optimizer);
     tiles += has_classes ? confusion(parts.back()) : predicted_against_true(parts.back());
-    if (has_classes && data.train.x.shape(1) == 2 && data.train.classes.size() <= most_classes) {
+    if (has_classes && data.train.x.shape(1) == 2 && classes.size() <= most_classes) {
         tiles += boundary(model, parts.front());
     }
     if (data.train.image.height > 0) {
-        tiles += first_layer(network, data.train.image) + samples(data.train);
+        tiles += first_layer(network, data.train.image) + samples(parts.front());
         if (has_classes) tiles += confident_errors(parts.back());
     }
     return {"results", "Training",
