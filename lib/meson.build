@@ -50,11 +50,25 @@ libchalkgrad = shared_library(
   # The library keeps its own optimised copies of templates, even in a program that was built without optimisation.
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   dependencies: library_dependencies,
+  # In someone else's project it is fast even if theirs is a debug build, and it does not add to their warnings.
+  override_options: meson.is_subproject() ? ['optimization=2', 'debug=false', 'warning_level=0', 'werror=false'] : [],
   version: meson.project_version(),
   install: true,
 )
 
 chalkgrad_dep = declare_dependency(link_with: libchalkgrad, include_directories: library_includes, dependencies: xtensor)
-meson.override_dependency('chalkgrad', chalkgrad_dep)
+meson.override_dependency('chalkgrad', chalkgrad_dep.as_system())
+
+if meson.is_subproject()
+  subdir_done()
+endif
+
+# xtensor's folder is spelled out, so that a user needs no second entry in PKG_CONFIG_PATH.
+import('pkgconfig').generate(
+  name: 'chalkgrad',
+  description: 'Backpropagation three ways: by autodiff, by the delta formulas and by finite differences',
+  libraries: ['-L${libdir}', '-lchalkgrad', '-Wl,-rpath,${libdir}'],
+  extra_cflags: ['-std=c++20', '-I' + xtensor.get_variable(pkgconfig: 'includedir', default_value: '/usr/include')],
+)
 
 subdir('cli')

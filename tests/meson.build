@@ -10,7 +10,7 @@ folders = ['tensor', 'autodiff', 'by_hand', 'optimize', 'data', 'network', 'chec
 # Scripts that test from outside, as {name: file}. Exit code 77 reports one as skipped.
 test_scripts = {}
 
-foreach folder : folders + ['cli']
+foreach folder : folders + ['cli', 'docs']
   subdir(folder)
 endforeach
 
@@ -35,11 +35,14 @@ test_environment = {
   'PYTHONPATH': meson.current_source_dir() / 'support',
 }
 
-foreach folder : folders
+foreach folder : folders + ['docs']
   test(folder, unit_tests, args: ['--source-file=*tests/@0@/*'.format(folder), '--test-suite-exclude=slow'],
        env: test_environment, timeout: 600)
 endforeach
 test('training', unit_tests, args: '--test-suite=slow', suite: 'slow', env: test_environment, timeout: 600)
+
+test('manual', python, args: files('docs/manual_test.py'), depends: [chalkgrad_command, readme_example],
+     env: test_environment + {'README_EXAMPLE': readme_example.full_path()})
 
 subdir('bench')
 subdir('labs')

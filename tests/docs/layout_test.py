@@ -1,0 +1,41 @@
+"""The library's folders depend on each other as docs/architecture.md says."""
+
+import re
+import unittest
+from pathlib import Path
+
+from command import main
+
+LIBRARY = Path(__file__).parents[2] / "lib/chalkgrad"
+ORDER = ["tensor", "autodiff", "by_hand", "optimize", "data", "network", "check", "diagnose", "explain", "report"]
+
+
+def includes(path):
+    return re.findall(r'#include ["<]chalkgrad/([^">]+)', path.read_text(encoding="utf-8"))
+
+
+def folders_included_by(folder):
+    return {name.split("/")[0] for path in (LIBRARY / folder).rglob("*.[ch]pp") for name in includes(path)}
+
+
+class Layout(unittest.TestCase):
+    def test_a_folder_includes_only_those_above_it(self):
+        self.assertCountEqual([path.name for path in LIBRARY.iterdir() if path.is_dir()], ORDER)
+        for place, folder in enumerate(ORDER):
+            with self.subTest(folder):
+                self.assertLessEqual(folders_included_by(folder), set(ORDER[: place + 1]))
+
+    def test_the_deltas_know_nothing_of_autodiff(self):
+        self.assertEqual(folders_included_by("by_hand"), {"tensor", "by_hand"})
+
+    def test_the_one_include_reaches_no_internal_header(self):
+        waiting, seen = ["chalkgrad.hpp"], set()
+        while waiting:
+            new = set(includes(LIBRARY / waiting.pop())) - seen
+            seen |= new
+            waiting += new
+        self.assertIn("autodiff/ops/matrices.hpp", seen)
+        self.assertEqual([name for name in seen if "/detail/" in name], [])
+
+
+main()

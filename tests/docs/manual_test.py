@@ -1,0 +1,89 @@
+"""The manual's links lead somewhere, its code is code that we compile, and its references leave nothing out."""
+
+import os
+import re
+import subprocess
+import textwrap
+from pathlib import Path
+
+from command import CommandTest, main
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = ["docs", "lib", "tests", "tutorials"]
+PAGES = [ROOT / "README.md", *(page for folder in FOLDERS for page in (ROOT / folder).rglob("*.md"))]
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+
+
+def read(path):
+    return (ROOT / path).read_text(encoding="utf-8")
+
+
+def prose(page):
+    return FENCE.sub("", read(page))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def unindented(text):
+    return "\n" + "\n".join(line.strip() for line in text.strip().splitlines()) + "\n"
+
+
+class Manual(CommandTest):
+    def test_every_link_leads_somewhere(self):
+        for page in PAGES:
+            for link in re.findall(r"\]\((?!https?:)([^)]+)\)", re.sub(r"`[^`]*`", "", prose(page))):
+                with self.subTest(page=page.name, link=link):
+                    path, _, anchor = link.partition("#")
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
+
+    def test_the_readme_lists_every_page(self):
+        for page in (ROOT / "docs").glob("*.md"):
+            self.assertIn(f"(docs/{page.name})", read("README.md"))
+
+    def test_quoted_code_comes_from_the_project(self):
+        patterns = {"cpp": "*.[ch]pp", "meson": "meson.build", "cmake": "CMakeLists.txt"}
+        sources = {
+            language: [unindented(read(path)) for folder in FOLDERS for path in (ROOT / folder).rglob(pattern)]
+            for language, pattern in patterns.items()
+        }
+        for page in PAGES:
+            for language, code in FENCE.findall(read(page)):
+                if language in sources:
+                    with self.subTest(page=page.name, code=textwrap.shorten(code, 80)):
+                        self.assertTrue(any(unindented(code) in source for source in sources[language]))
+
+    def test_the_readme_shows_what_its_example_prints(self):
+        printed = subprocess.check_output([os.environ["README_EXAMPLE"]], encoding="utf-8")
+        self.assertIn(unindented(printed), unindented(read("README.md")))
+
+    def test_the_reference_names_every_public_function_and_type(self):
+        reference = read("docs/api.md")
+        for header in (ROOT / "lib/chalkgrad").rglob("*.hpp"):
+            if header.name not in re.findall(r"\w+\.hpp", read("lib/chalkgrad/chalkgrad.hpp")) and header.parent.name != "ops":
+                continue
+            if {"detail", "catalogue"} & set(header.relative_to(ROOT).parts):
+                continue
+            public = re.sub(r"namespace detail \{.*?// namespace detail", "", read(header), flags=re.DOTALL)
+            declared = r"^(?:(?:struct|class|enum class|using) ([A-Z]\w*)|[\w:<>]+ (\w+)\()"
+            for names in re.findall(declared, public, re.MULTILINE):
+                with self.subTest(header=header.name):
+                    self.assertTrue(re.search(rf"\b{''.join(names)}\b", reference), names)
+
+    def test_the_reference_names_every_command_and_option(self):
+        reference = read("docs/command-line.md")
+        commands = re.findall(r"^  ([a-z]+) {2,}", self.run_command("--help").stdout, re.MULTILINE)
+        self.assertIn("demo", commands)
+        for command in commands:
+            self.assertIn(f"`{command}", reference)
+            for option in re.findall(r"--[a-z-]+", self.run_command(command, "--help").stdout):
+                with self.subTest(command=command):
+                    self.assertTrue(re.search(rf"{option}(?![a-z-])", reference), option)
+
+
+main()

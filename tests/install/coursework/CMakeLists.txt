@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+project(coursework CXX)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(chalkgrad REQUIRED IMPORTED_TARGET chalkgrad)
+add_executable(coursework main.cpp)
+target_link_libraries(coursework PkgConfig::chalkgrad)
