@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from lab_test import AMPLE_SECONDS, BUILD, HERE, LabTest
 
 # isort: split
-from answer import build_answer
+from answer import CannotRun, build_answer
 from labs import all_labs, lab_numbered
 from marking import mark_part, mark_parts
 from results import Result, as_gradescope, as_junit, as_text
@@ -130,6 +130,14 @@ class GraderTest(LabTest):
                     self.assertIsNotNone(first, "it got full marks")
                     self.assertEqual(first.part.name, name, first.hint)
                     self.assertIn(words, first.hint)
+
+    def test_an_error_inside_xtensor_is_short_and_names_the_answers_line(self):
+        text = '#include "1_forward_pass/tasks.hpp"\n\nlab::Tensor product = std::vector<lab::Tensor>{} * lab::ones({2});'
+        with self.assertRaises(CannotRun) as caught:
+            self.build_text(lab_numbered("1"), text)
+        self.assertIn("answer.cpp:3:", str(caught.exception))
+        self.assertNotIn("xtensor_expression_tag", str(caught.exception))
+        self.assertLessEqual(len(str(caught.exception).splitlines()), 5)
 
     def test_a_crash_or_a_time_out_costs_only_its_part(self):
         lab = lab_numbered("3")

@@ -66,7 +66,7 @@ def run_compiler(command: list[str], build: Path) -> tuple[bool, str]:
 
 def first_error(messages: str, answer: Path) -> str:
     """An error in a template runs to pages. Keeps the error, its excerpt, and the line of the answer that led to it."""
-    lines = messages.splitlines()
+    lines = re.sub(r"xt::xarray_container<.*?xt::xtensor_expression_tag> ?", "Tensor", messages).splitlines()
     at = next((i for i, line in enumerate(lines) if "error: " in line), 0)
     cause = [line for line in lines[:at] if line.startswith(f"{answer}:") and re.search("required from|note:", line)]
     excerpt = [line for line in lines[at + 1 : at + 3] if re.match(r" *\d* \|", line)]
