@@ -55,6 +55,7 @@ MISTAKES = {
         "swapped": ("the chain rule", "swapped"),
         "slope_from_z": ("the chain rule", "z (1 − z)"),
         "no_chain_rule": ("the chain rule", "the gradient that arrives"),
+        "leaves_only": ("the chain rule", "not only leaves"),
         "overwrites": ("shared nodes", "add up"),
         "breadth_first": ("shared nodes", "reverse topological order"),
         "never_zeroed": ("repeated calls", "left something behind"),
@@ -132,7 +133,9 @@ class GraderTest(LabTest):
                     self.assertIn(words, first.hint)
 
     def test_an_error_inside_xtensor_is_short_and_names_the_answers_line(self):
-        text = '#include "1_forward_pass/tasks.hpp"\n\nlab::Tensor product = std::vector<lab::Tensor>{} * lab::ones({2});'
+        text = (
+            '#include "1_forward_pass/tasks.hpp"\n\nlab::Tensor product = std::vector<lab::Tensor>{} * lab::ones({2});'
+        )
         with self.assertRaises(CannotRun) as caught:
             self.build_text(lab_numbered("1"), text)
         self.assertIn("answer.cpp:3:", str(caught.exception))

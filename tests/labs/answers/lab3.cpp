@@ -120,6 +120,9 @@ std::vector<double> grad(const Node& output, const std::vector<Node>& nodes) {
             record->inputs[i]->gradient += (makes("no_chain_rule") ? 1 : record->gradient) * record->slope(i);
         }
     }
+    for (const Node& node : nodes) {
+        if (makes("leaves_only") && !node->inputs.empty()) node->gradient = 0;
+    }
     std::vector<double> gradients(nodes.size());
     std::ranges::transform(nodes, gradients.begin(), &Record::gradient);
     return gradients;

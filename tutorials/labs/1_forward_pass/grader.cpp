@@ -78,9 +78,9 @@ TEST_CASE("sigmoid [3 points]") {
 }
 
 TEST_CASE("sigmoid of large numbers [1 point]") {
-    const Tensor z{-1000.0, 0.0, 1000.0};
-    expect_or_hint("sigmoid({−1000, 0, 1000})", lab::sigmoid(z), Tensor{0.0, 0.5, 1.0},
-                   "e¹⁰⁰⁰ is infinite in a double. 1/∞ is 0, but ∞/∞ is NaN.");
+    const Tensor yours = lab::sigmoid(Tensor{-1000.0, 0.0, 1000.0});
+    expect_or_hint("sigmoid({−1000, 0, 1000})", yours, Tensor{0.0, 0.5, 1.0},
+                   is_finite(yours) ? "" : "e¹⁰⁰⁰ is infinite in a double. 1/∞ is 0, but ∞/∞ is NaN.");
 }
 
 TEST_CASE("forward pass with one hidden layer [4 points]") {

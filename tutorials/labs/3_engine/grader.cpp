@@ -104,7 +104,10 @@ TEST_CASE("the chain rule [4 points]") {
     };
     expect_or_hint("The gradient of 2 log g(a b + 1) at (3, −0.5)", slopes(nested), Tensor{-g(0.5), 6 * g(0.5)},
                    "Each op is right alone. Does each multiply its slope by the gradient that arrives at it?");
-    expect_or_hint("The slope by a node that is not used", slope(sigmoid(leaf(1)), leaf(2)), 0.0, "");
+    const Node inner = add(leaf(1), leaf(3));
+    expect("The slope of log u by the inner node u = 1 + 3", slope(logarithm(inner), inner), 0.25,
+           {{0.0, "grad may be asked about any node, not only leaves."}});
+    expect("The slope by a node that is not used", slope(sigmoid(leaf(1)), leaf(2)), 0.0);
 }
 
 TEST_CASE("shared nodes [5 points]") {

@@ -83,5 +83,8 @@ def as_gradescope(result: Result) -> str:
         }
         for mark in result.marks
     ]
-    whole = {"score": result.score, "output": printable(result.note), "output_format": "text", "tests": tests}
+    output = printable(result.note)
+    if sum(bool(mark.hint) for mark in result.marks) > 1:
+        output += "\nStart with the first part that fails. The hints of later ones assume that it is right."
+    whole = {"score": result.score, "output": output.strip(), "output_format": "text", "tests": tests}
     return json.dumps(whole, indent=2) + "\n"
