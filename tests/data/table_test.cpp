@@ -87,6 +87,10 @@ TEST_CASE("random tables in random dialects come back bit for bit") {
             for (std::size_t j = 0; j < n; ++j) {
                 x(i, j) = random.normal() * std::pow(10.0, static_cast<double>(random.below(40)) - 20);
                 std::string cell = fmt::format("{}", x(i, j));
+                if (i > 0 && random.below(2) == 0) {
+                    cell = fmt::format("{:.{}f}", random.uniform(-1e5, 1e5), random.below(12));
+                    x(i, j) = std::stod(cell);
+                }
                 if (decimal_comma) std::ranges::replace(cell, '.', ',');
                 text += (random.below(5) == 0 ? '"' + cell + '"' : cell) + separator;
             }
@@ -211,6 +215,37 @@ TEST_CASE("a second file is matched to the first by name, or else by position") 
     CHECK(distance(load_dataset_like(schema, scratch.file("dog,u,5,red\n")).data.y, column({1})) == 0);
     CHECK(mentions(error_of([&] { load_dataset_like(schema, scratch.file("5,red\n")); }), "no labels"));
     CHECK(mentions(error_of([&] { load_dataset_like(schema, scratch.file("eel,u,5,red\n")); }), "\"eel\""));
+}
+
+TEST_CASE("repeating the options of training changes nothing") {
+    const Scratch scratch;
+    const auto plain = scratch.file("7,1,2,0\n8,3,4,1\n", "plain");
+    const auto named = scratch.file("n,a,b,k\n7,1,2,0\n8,3,4,1\n", "named");
+    const std::vector<std::pair<std::filesystem::path, LoadOptions>> cases{
+        {plain, {.ignore = "1"}},     {plain, {.features = "3,1,2"}},
+        {plain, {.features = "2-3"}}, {plain, {.label = "1", .ignore = "4"}},
+        {named, {.ignore = "n"}},     {named, {.features = "b,a", .label = "k"}}};
+    for (const auto& [path, options] : cases) {
+        const Loaded first = load_dataset(path, options);
+        for (const LoadOptions& again : {options, LoadOptions{}}) {
+            CHECK(distance(load_features_like(first.schema, path, again).data.x, first.data.x) == 0);
+            CHECK(distance(load_dataset_like(first.schema, path, again).data.x, first.data.x) == 0);
+            CHECK(distance(load_dataset_like(first.schema, path, again).data.y, first.data.y) == 0);
+        }
+    }
+    const Schema schema = load_dataset(named, {.features = "b,a"}).schema;
+    CHECK(distance(load_features_like(schema, scratch.file("a,b\n1,2\n"), {.features = "a,b", .label = "k"}).data.x,
+                   row({2, 1})) == 0);
+    CHECK(distance(load_features_like(schema, scratch.file("p,q\n1,2\n"), {.features = "q,p"}).data.x, row({2, 1})) ==
+          0);
+}
+
+TEST_CASE("a column too many is taken for the label only if it holds the model's classes") {
+    const Scratch scratch;
+    const Schema schema = load("1,2\n3,4\n5,6\n", {.labels = scratch.file("0\n1\n1\n")}).schema;
+    CHECK(distance(load_features_like(schema, scratch.file("5,6,1\n")).data.x, row({5, 6})) == 0);
+    CHECK(mentions(error_of([&] { load_features_like(schema, scratch.file("1,5,6\n")); }), "one column more"));
+    CHECK(distance(load_features_like(schema, scratch.file("1,5,0\n"), {.ignore = "1"}).data.x, row({5, 0})) == 0);
 }
 
 TEST_CASE("labels in a second file must be as many as the examples") {

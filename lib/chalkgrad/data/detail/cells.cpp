@@ -57,20 +57,43 @@ std::optional<double> with_thousands(std::string_view text, DecimalMark mark) {
     return {};
 }
 
-std::optional<Number> magnitude_in(std::string_view text, DecimalMark given) {
-    const std::size_t whole = leading_digits(text);
-    if (whole == text.size() && whole > 0 && whole <= 15) {
-        std::int64_t value = 0;
-        for (const char digit : text) value = 10 * value + (digit - '0');
-        return Number{static_cast<double>(value)};
+// Most cells are a few digits with at most one mark. Up to 15 digits and their power of ten are both exact doubles, so
+// their quotient is rounded correctly.
+std::optional<Number> short_decimal(std::string_view text) {
+    constexpr std::array<double, 15> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                            1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    if (text.empty() || text.size() > powers.size() || !is_digit(text[0])) return {};
+    std::int64_t digits = 0;
+    std::size_t mark_at = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (is_digit(text[i])) {
+            digits = 10 * digits + (text[i] - '0');
+        } else if (mark_at == 0 && (text[i] == '.' || text[i] == ',')) {
+            mark_at = i;
+        } else {
+            return {};
+        }
     }
+    if (mark_at == 0) return Number{static_cast<double>(digits)};
+    const std::size_t decimals = text.size() - mark_at - 1;
+    return Number{static_cast<double>(digits) / powers[decimals],
+                  text[mark_at] == '.' ? DecimalMark::point : DecimalMark::comma,
+                  decimals == 3 && mark_at <= 3 && text[0] != '0'};
+}
+
+std::optional<Number> magnitude_in(std::string_view text, DecimalMark given) {
+    if (const auto number = short_decimal(text)) {
+        if (given == DecimalMark::automatic || number->mark == DecimalMark::automatic || number->mark == given)
+            return number;
+    }
+    const std::size_t whole = leading_digits(text);
+    if (whole == 0 && text.find_first_of(".,iInN") != 0) return {};  // not .5, Inf or NaN either
     for (const DecimalMark mark : {DecimalMark::point, DecimalMark::comma}) {
         if (given != DecimalMark::automatic && given != mark) continue;
         const std::optional<double> value = with_decimal(text, mark);
         if (!value) continue;
-        if (whole == text.size() || (text[whole] != '.' && text[whole] != ',')) return Number{*value};
-        const bool three_follow = text.size() == whole + 4 && leading_digits(text.substr(whole + 1)) == 3;
-        return Number{*value, mark, three_follow && whole >= 1 && whole <= 3 && text[0] != '0'};
+        const bool marked = whole < text.size() && (text[whole] == '.' || text[whole] == ',');
+        return Number{*value, marked ? mark : DecimalMark::automatic};
     }
     for (const DecimalMark mark : {DecimalMark::point, DecimalMark::comma}) {
         if (given != DecimalMark::automatic && given != mark) continue;

@@ -68,29 +68,6 @@ std::string categorical_option(const Table& table, std::size_t j) {
     return "--categorical " + (table.columns.size() == 1 && !table.named ? "label" : name_of(table, j));
 }
 
-// The code points of UTF-8 text.
-std::u32string characters_of(std::string_view text) {
-    std::u32string characters;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        const int ones = std::countl_one(byte);
-        if (ones != 1 || characters.empty()) characters += U'\0';
-        characters.back() = characters.back() << 6U | (byte & (0x7FU >> ones));
-    }
-    return characters;
-}
-
-// Without case, full-width forms, spaces, and what else people put between words.
-std::u32string bare(std::string_view text, std::u32string_view dropped = U"") {
-    std::u32string letters;
-    for (char32_t c : characters_of(text)) {
-        if (c >= U'！' && c <= U'～') c -= U'！' - U'!';
-        if (c >= U'A' && c <= U'Z') c += U'a' - U'A';
-        if (c != U' ' && c != U'\u00A0' && dropped.find(c) == std::u32string_view::npos) letters += c;
-    }
-    return letters;
-}
-
 bool is_accent(char32_t c) { return c >= U'\u0300' && c <= U'\u036F'; }
 
 // é is one character, or e and an accent. Here both become ?, as every other character beyond ASCII does.
@@ -124,7 +101,7 @@ void refuse_two_spellings(const Table& table, std::size_t j, const std::vector<V
     std::map<std::u32string, const Value*> spelled;
     std::array<std::map<std::u32string, const Value*>, 2> outlined;  // without separate accents, and with them
     for (const Value& value : values) {
-        std::u32string key = bare(value.text);
+        std::u32string key = folded(value.text);
         if (key.size() > 1 && key.ends_with(U'.')) key.pop_back();
         const Value* other = spelled.try_emplace(key, &value).first->second;
         const bool separate = std::ranges::any_of(key, is_accent);
@@ -133,7 +110,8 @@ void refuse_two_spellings(const Table& table, std::size_t j, const std::vector<V
         if (const auto& others = outlined[separate ? 0 : 1]; others.contains(outline)) other = others.at(outline);
         if (other == &value) continue;
         throw Error(
-            fmt::format("{}: {} is nearly {}, which stands above it. Spell them alike, or if they differ give "
+            fmt::format("{}: {} is nearly {} above it, but for case, spacing, a full stop or a letter's encoding. "
+                        "Spell them alike, or if they differ give "
                         "{}.",
                         place_of(table, value.first_row, j), in_quotes(value.text), in_quotes(other->text),
                         categorical_option(table, j)));
@@ -184,21 +162,25 @@ std::string place_of(const Table& table, std::size_t i, std::size_t j) {
     return fmt::format("{}, {}, column {}", table.origin, row, name_of(table, j));
 }
 
-std::optional<std::size_t> column_named(const Table& table, const std::string& name) {
-    if (!table.named) return {};
-    const std::u32string wanted = bare(name, U"_-.");
-    for (const bool exact : {true, false}) {
-        Indices found;
-        for (std::size_t j = 0; j < table.columns.size(); ++j) {
-            const std::string& other = table.columns[j].name;
-            if (exact ? other == name : !wanted.empty() && bare(other, U"_-.") == wanted) found.push_back(j);
-        }
-        if (found.size() == 1) return found[0];
-        if (found.empty()) continue;
-        throw Error(fmt::format("{}: columns {} and {} are both called {}. Rename one.", table.origin, found[0] + 1,
-                                found[1] + 1, in_quotes(name)));
+std::vector<std::optional<std::size_t>> columns_named(const Table& table, const Words& names) {
+    std::map<std::u32string, Indices> alike;
+    for (std::size_t j = 0; table.named && j < table.columns.size(); ++j) {
+        if (!table.columns[j].name.empty()) alike[folded(table.columns[j].name, U"_-.")].push_back(j);
     }
-    return {};
+    std::vector<std::optional<std::size_t>> columns;
+    for (const std::string& name : names) {
+        Indices found = alike[folded(name, U"_-.")];
+        const auto differs = [&](std::size_t j) { return table.columns[j].name != name; };
+        // 1-3 is a range, and not another spelling of the name 13.
+        if (!std::ranges::all_of(found, differs) || name.find_first_not_of("0123456789-") == std::string::npos)
+            std::erase_if(found, differs);
+        if (found.size() > 1) {
+            throw Error(fmt::format("{}: columns {} and {} are both called {}. Rename one.", table.origin, found[0] + 1,
+                                    found[1] + 1, in_quotes(name)));
+        }
+        columns.push_back(found.empty() ? std::nullopt : std::optional(found[0]));
+    }
+    return columns;
 }
 
 Indices columns_in(const Table& table, const std::string& list, const char* option) {
@@ -309,7 +291,7 @@ void refuse_totals(const Table& table) {
     const std::size_t last = table.rows - 1;
     const std::string* word = table.word(table.at(last, 0), 0);
     const std::set<std::u32string> summaries{U"total", U"totals", U"grandtotal", U"sum", U"mean", U"average"};
-    if (word == nullptr || !summaries.contains(bare(*word, U":"))) return;
+    if (word == nullptr || !summaries.contains(folded(*word, U":"))) return;
     for (std::size_t i = 0; i < last; ++i) {
         if (table.word(table.at(i, 0), 0) == word) return;
     }

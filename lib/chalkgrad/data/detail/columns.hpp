@@ -11,8 +11,12 @@ std::string name_of(const Table& table, std::size_t j);
 /// "iris.csv, line 7, column width".
 std::string place_of(const Table& table, std::size_t i, std::size_t j);
 
-/// The column of this name, in any case and whatever stands between its words; throws if two have it.
-std::optional<std::size_t> column_named(const Table& table, const std::string& name);
+/// The column of each name, in any case and whatever stands between its words; throws if two have it.
+std::vector<std::optional<std::size_t>> columns_named(const Table& table, const std::vector<std::string>& names);
+
+inline std::optional<std::size_t> column_named(const Table& table, const std::string& name) {
+    return columns_named(table, {name})[0];
+}
 
 /// The columns in an option's list of names, numbers and ranges.
 Indices columns_in(const Table& table, const std::string& list, const char* option);

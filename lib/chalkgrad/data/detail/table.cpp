@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 #include <unordered_map>
 
 #include "chalkgrad/data/detail/cells.hpp"
@@ -88,7 +89,8 @@ public:
             if (!explained) throw Error(misfit_message);
             if (!options_.header && take_names_from(comment)) --lines_above;
         }
-        if (table_.rows == 0) throw Error("it holds a header, but no rows.");
+        if (table_.rows == 0)
+            throw Error("it holds a header, but no rows. If that line is an example, give --header no.");
         table_.notes.emplace_back(table_.named ? "a header" : "no header");
         if (lines_above > 0) table_.notes.push_back(counted(lines_above, "line") + " above the table skipped");
         judge_decimal_marks();
@@ -162,10 +164,14 @@ private:
             seen.certain = seen.certain || !number->could_be_thousands;
             return number->value;
         }
-        if (is_missing(text)) return missing;
+        word_ = text;
+        auto entry = tally.index_of_word.find(word_);
+        if (entry == tally.index_of_word.end()) {
+            if (is_missing(text)) return missing;
+            entry = tally.index_of_word.emplace(word_, tally.index_of_word.size()).first;
+            table_.columns[j].words.push_back(word_);
+        }
         ++tally.words;
-        const auto [entry, is_new] = tally.index_of_word.try_emplace(std::string(text), tally.index_of_word.size());
-        if (is_new) table_.columns[j].words.emplace_back(text);
         return word_cell(entry->second);
     }
 
@@ -193,9 +199,11 @@ private:
                 ++never_again;
             }
         }
-        if (!known_names.empty() && std::ranges::is_permutation(first, known_names)) return true;
-        const bool known = std::ranges::find_first_of(first, known_names) != first.end();
-        if (numbers == 0 && (known || above_numbers > 0 || table_.rows == 0)) return true;
+        const std::set<std::string_view> names(known_names.begin(), known_names.end());
+        const auto known = std::ranges::count_if(first, [&](const std::string& name) { return names.contains(name); });
+        // All of a model's names, or all but its label's, make a header even if they are numbers.
+        if (known > 1 && known + 1 >= std::ssize(names)) return true;
+        if (numbers == 0 && (known > 0 || above_numbers > 0 || table_.rows == 0)) return true;
         if (numbers == 0 && again == 0 && never_again > 0) return true;
         // pandas calls unnamed columns 0, 1, 2, …
         const std::size_t from = first[0].empty() ? 1 : 0;
@@ -264,6 +272,7 @@ private:
     Records records_;
     Words missing_words_;
     std::vector<Tally> tallies_;
+    std::string word_;  // kept, so that looking up a word takes no new memory
     Table table_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdint>
 #include <memory>
@@ -16,6 +17,18 @@ namespace {
 
 std::size_t line_at_end(std::string_view text) {
     return 1 + static_cast<std::size_t>(std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')));
+}
+
+// The code points of UTF-8 text.
+std::u32string characters_of(std::string_view text) {
+    std::u32string characters;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        const int ones = std::countl_one(byte);
+        if (ones != 1 || characters.empty()) characters += U'\0';
+        characters.back() = characters.back() << 6U | (byte & (0x7FU >> ones));
+    }
+    return characters;
 }
 
 struct CloseConverter {
@@ -59,6 +72,8 @@ bool is_ascii(std::string_view text) {
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
     constexpr std::string_view no_break_space = "\u00A0";
+    const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+    if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
     for (std::size_t before = 0; before != text.size();) {
         before = text.size();
         text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
@@ -73,6 +88,16 @@ std::string lower_case(std::string_view text) {
     std::string lower(text);
     for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     return lower;
+}
+
+std::u32string folded(std::string_view text, std::u32string_view dropped) {
+    std::u32string letters;
+    for (char32_t c : characters_of(text)) {
+        if (c >= U'！' && c <= U'～') c -= U'！' - U'!';
+        if (c >= U'A' && c <= U'Z') c += U'a' - U'A';
+        if (c != U' ' && c != U'\u00A0' && dropped.find(c) == std::u32string_view::npos) letters += c;
+    }
+    return letters;
 }
 
 std::vector<std::string> items_of(std::string_view list) {

@@ -18,6 +18,9 @@ std::string_view trimmed(std::string_view text);
 /// With A to Z in lower case.
 std::string lower_case(std::string_view text);
 
+/// For comparing names: the characters without case, full-width forms, spaces, and those in `dropped`.
+std::u32string folded(std::string_view text, std::u32string_view dropped = U"");
+
 /// The trimmed items of a list with commas between them; none for an empty list.
 std::vector<std::string> items_of(std::string_view list);
 
