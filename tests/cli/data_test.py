@@ -15,6 +15,7 @@ import unittest
 from command import TEST_DATA, CommandTest, main, needs_test_data
 
 KINDS = ["=cat", 'big, "old" dog', "émeu"]
+LINEAR = ["--loss", "squared-error", "--hidden", "none", "--lambda", 0, "--model", "m.mat"]
 
 
 class OwnData(CommandTest):
@@ -42,7 +43,9 @@ class OwnData(CommandTest):
             "--loss squared-error --scale standard",
         ]:
             result = self.json_of(*self.training, *options.split())
-            self.assertEqual([result[key] for key in ["examples", "features", "classes", "test_accuracy"]], [60, 3, 3, 1], options)
+            self.assertEqual(
+                [result[key] for key in ["examples", "features", "classes", "test_accuracy"]], [60, 3, 3, 1], options
+            )
 
     def test_evaluate_repeats_the_cost_of_training(self):
         trained = self.json_of(*self.training, "--test-fraction", 0, "--model", "m.mat")
@@ -69,7 +72,7 @@ class OwnData(CommandTest):
     def test_a_regression_predicts_in_the_targets_units(self):
         self.write("line.csv", [[x, 1000 + 50 * x] for x in range(40)])
         self.assert_refused(["train", "line.csv"], "--loss squared-error")
-        result = self.json_of(*"train line.csv --loss squared-error --hidden none --lambda 0 --model m.mat".split())
+        result = self.json_of("train", "line.csv", *LINEAR)
         self.assertLess(result["test_rmse"], 1e-5)
         self.write("new.csv", [[100], ["NA"]])
         rows = list(csv.reader(io.StringIO(self.run_command("predict", "m.mat", "new.csv").stdout)))
@@ -146,7 +149,9 @@ class OwnData(CommandTest):
     def test_octave_opens_a_model_and_what_it_saves_is_still_one(self):
         self.run_command(*self.training, "--model", "m.mat")
         script = "load m.mat; save -v7 again.mat; printf('%d ', size(Theta1)); disp(char(classes{3}))"
-        output = subprocess.run(["octave", "--norc", "--quiet", "--eval", script], cwd=self.folder, capture_output=True, check=True).stdout
+        output = subprocess.run(
+            ["octave", "--norc", "--quiet", "--eval", script], cwd=self.folder, capture_output=True, check=True
+        ).stdout
         self.assertEqual(output.decode(), "25 4 émeu\n")
         self.assertEqual(self.json_of("predict", "again.mat", "pets.csv"), self.json_of("predict", "m.mat", "pets.csv"))
 
@@ -181,11 +186,12 @@ class PublicData(CommandTest):
             ("mnist_5k.csv.gz", 5000, 784, 10),
         ]:
             result = self.json_of("train", TEST_DATA / name, "--iterations", 2)
-            self.assertEqual([result[key] for key in ["examples", "features", "classes"]], [examples, features, classes])
+            self.assertEqual(
+                [result[key] for key in ["examples", "features", "classes"]], [examples, features, classes]
+            )
 
     def test_house_prices_match_the_normal_equations(self):
-        options = "--loss squared-error --hidden none --lambda 0 --test-fraction 0 --model m.mat".split()
-        self.run_command("train", TEST_DATA / "course/ex1data2.txt", *options)
+        self.run_command("train", TEST_DATA / "course/ex1data2.txt", *LINEAR, "--test-fraction", 0)
         (self.folder / "house.csv.gz").write_bytes(gzip.compress(b"1650,3\n"))
         self.assertAlmostEqual(self.json_of("predict", "m.mat", "house.csv.gz")["predictions"][0], 293081.46, places=1)
 

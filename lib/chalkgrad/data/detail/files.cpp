@@ -75,10 +75,10 @@ bool put(std::FILE* file, std::string_view bytes) {
 
 // Opening standard output a second time would give it a second position, and the two would overwrite each other.
 std::FILE* standard_stream_at(const fs::path& path) {
-    struct stat wanted {};
+    struct stat wanted{};
     if (stat(path.c_str(), &wanted) != 0) return nullptr;
     for (std::FILE* stream : {stdout, stderr}) {
-        struct stat open {};
+        struct stat open{};
         if (fstat(fileno(stream), &open) == 0 && open.st_dev == wanted.st_dev && open.st_ino == wanted.st_ino) {
             return stream;
         }
@@ -126,7 +126,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
     }
     Temporary temporary(path, destination.path);
     const int descriptor = fileno(temporary.file.get());
-    if (struct stat old {}; stat(destination.path.c_str(), &old) == 0) fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    if (struct stat old{}; stat(destination.path.c_str(), &old) == 0) fchmod(descriptor, old.st_mode & ACCESSPERMS);
     if (!put(temporary.file.get(), bytes) || fsync(descriptor) != 0 ||
         std::rename(temporary.path.c_str(), destination.path.c_str()) != 0) {
         cannot("write", path, std::strerror(errno));
@@ -143,7 +143,8 @@ void require_not_an_input(const fs::path& output, const std::vector<fs::path>& i
     for (const fs::path& input : inputs) {
         std::error_code error;
         if (fs::is_regular_file(input, error) && fs::equivalent(output, input, error)) {
-            cannot("write", output, fmt::format("that would overwrite the input {}. Choose another name", input.string()));
+            cannot("write", output,
+                   fmt::format("that would overwrite the input {}. Choose another name", input.string()));
         }
     }
 }

@@ -178,6 +178,16 @@ private:
         return {.unusable = "a struct"};
     }
 
+    // A function handle or an object ends with the variables that it holds, which are not the file's own.
+    void skip_value(std::size_t depth) {
+        while (!at_end() && !next_is("# name:")) {
+            const std::string_view line = up_to("\r\n");
+            if (!line.starts_with("# length:") || !next_is("# name:")) continue;
+            for (auto count = whole(trimmed(line.substr(line.find(':') + 1))); count > 0; --count) variable(depth + 1);
+            return;
+        }
+    }
+
     Variable value(std::string_view type, std::size_t depth) {
         if (type == "cell") return cell(depth);
         if (type.ends_with("struct")) return structure(depth);
@@ -191,7 +201,7 @@ private:
         if (type.ends_with("diagonal matrix")) return {.numbers = diagonal()};
         if (type.starts_with("sparse")) return {.numbers = sparse()};
         if (type.ends_with("matrix") && type != "permutation matrix") return {.numbers = matrix()};
-        skip_to_next_name();
+        skip_value(depth);
         return {.unusable = "of Octave's type " + in_quotes(type)};
     }
 

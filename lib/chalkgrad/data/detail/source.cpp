@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <unordered_map>
 
 #include "chalkgrad/data/detail/cells.hpp"
@@ -166,12 +167,14 @@ public:
 
     [[noreturn]] void refuse(const std::string& problem) const {
         Names held;
-        for (const Variable& variable : all_) {
+        constexpr std::size_t most_shown = 30;
+        for (const Variable& variable : std::span(all_).first(std::min(all_.size(), most_shown))) {
             const std::string kind = variable.words ? "text" : to_text(variable.numbers.shape());
-            held.push_back(fmt::format("{} ({})", variable.name, variable.unusable.empty() ? kind : variable.unusable));
+            held.push_back(fmt::format("{} ({})", abridged(variable.name), variable.unusable.empty() ? kind : variable.unusable));
         }
-        throw Error(
-            fmt::format("{}: {}. It holds {}.", path_.string(), problem, held.empty() ? "nothing else" : listed(held)));
+        if (all_.size() > most_shown) held.emplace_back("…");
+        if (all_.empty()) held.emplace_back("nothing else");
+        throw Error(fmt::format("{}: {}. It holds {}.", path_.string(), problem, fmt::join(held, ", ")));
     }
 
 private:
