@@ -224,11 +224,13 @@ TEST_CASE("NumPy's half floats and text are read, and its pickles are refused") 
 TEST_CASE("Octave's text holds lists of words and sparse matrices, and a struct's fields are not variables") {
     const std::string word = "# name: <cell-element>\n# type: sq_string\n# elements: 1\n# length: 3\n";
     const Dataset data =
-        load(octave("# name: s\n# type: scalar struct\n# ndims: 2\n 1 1\n# length: 1\n# name: X\n# type: scalar\n9\n\n"
-                    "# name: f\n# type: function handle\n@<anonymous>\n@() X\n# length: 1\n# name: X\n# type: scalar\n9\n\n"
-"# name: X\n# type: sparse matrix\n# nnz: 1\n# rows: 2\n# columns: 2\n2 1 0.5\n\n"
-                    "# name: y\n# type: cell\n# rows: 2\n# columns: 1\n" +
-                    word + "dog\n\n" + word + "cat\n\n"))
+        load(
+            octave(
+                "# name: s\n# type: scalar struct\n# ndims: 2\n 1 1\n# length: 1\n# name: X\n# type: scalar\n9\n\n"
+                "# name: f\n# type: function handle\n@<anonymous>\n@() X\n# length: 1\n# name: X\n# type: scalar\n9\n\n"
+                "# name: X\n# type: sparse matrix\n# nnz: 1\n# rows: 2\n# columns: 2\n2 1 0.5\n\n"
+                "# name: y\n# type: cell\n# rows: 2\n# columns: 1\n" +
+                word + "dog\n\n" + word + "cat\n\n"))
             .data;
     CHECK(distance(data.x, matrix({{0, 0}, {0.5, 0}})) == 0);
     CHECK(distance(data.y, column({1, 0})) == 0);

@@ -37,6 +37,19 @@ Item one_of(Random& random, const std::vector<Item>& items) {
     return items[random.below(items.size())];
 }
 
+// The text of a random number, in full or with a few decimals; `value` is set to the number.
+std::string random_cell(Random& random, bool may_be_short, bool decimal_comma, double& value) {
+    value = random.normal() * std::pow(10.0, static_cast<double>(random.below(40)) - 20);
+    std::string cell = fmt::format("{}", value);
+    if (may_be_short && random.below(2) == 0) {
+        const std::size_t decimals = random.below(12);
+        cell = fmt::format("{:.{}f}", random.uniform(-1e5, 1e5), decimals);
+        value = std::stod(cell);
+    }
+    if (decimal_comma) std::ranges::replace(cell, '.', ',');
+    return random.below(5) == 0 ? fmt::format("\"{}\"", cell) : cell;
+}
+
 }  // namespace
 
 TEST_CASE("a table gives the same data however it was saved") {
@@ -85,14 +98,8 @@ TEST_CASE("random tables in random dialects come back bit for bit") {
         Indices truth;
         for (std::size_t i = 0; i < m; ++i) {
             for (std::size_t j = 0; j < n; ++j) {
-                x(i, j) = random.normal() * std::pow(10.0, static_cast<double>(random.below(40)) - 20);
-                std::string cell = fmt::format("{}", x(i, j));
-                if (i > 0 && random.below(2) == 0) {
-                    cell = fmt::format("{:.{}f}", random.uniform(-1e5, 1e5), random.below(12));
-                    x(i, j) = std::stod(cell);
-                }
-                if (decimal_comma) std::ranges::replace(cell, '.', ',');
-                text += (random.below(5) == 0 ? '"' + cell + '"' : cell) + separator;
+                text += random_cell(random, i > 0, decimal_comma, x(i, j));
+                text += separator;
             }
             truth.push_back(i % classes.size());
             text += '"';

@@ -167,6 +167,7 @@ public:
         const Indices positions = counts(prefix + "_columns");
         if (names.size() != positions.size()) unexpected(prefix + "_names");
         std::vector<Column> all;
+        all.reserve(names.size());
         for (std::size_t j = 0; j < names.size(); ++j) all.push_back({names[j], positions[j] - 1});
         return all;
     }

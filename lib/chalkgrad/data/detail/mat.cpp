@@ -33,7 +33,8 @@ class Log {
 public:
     Log() : lock_(mutex) {
         complaint.clear();
-        Mat_LogInitFunc("chalkgrad", [](int, char* message) {  // NOLINT(readability-non-const-parameter)
+        // The message is char* in older versions of matio, and const char* in newer ones.
+        Mat_LogInitFunc("chalkgrad", [](int, auto* message) {
             if (complaint.empty()) complaint = message;
         });
     }

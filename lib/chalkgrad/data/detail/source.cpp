@@ -170,7 +170,8 @@ public:
         constexpr std::size_t most_shown = 30;
         for (const Variable& variable : std::span(all_).first(std::min(all_.size(), most_shown))) {
             const std::string kind = variable.words ? "text" : to_text(variable.numbers.shape());
-            held.push_back(fmt::format("{} ({})", abridged(variable.name), variable.unusable.empty() ? kind : variable.unusable));
+            held.push_back(
+                fmt::format("{} ({})", abridged(variable.name), variable.unusable.empty() ? kind : variable.unusable));
         }
         if (all_.size() > most_shown) held.emplace_back("…");
         if (all_.empty()) held.emplace_back("nothing else");
@@ -260,7 +261,8 @@ Contents built_in_digits(Source& source) {
 
 void arrange(Blocks blocks, Source& source, const Schema* like, bool is_text) {
     Block& first = blocks.features[0];
-    const bool by_labels = blocks.labels && !(like != nullptr && first.count(false) == first.count(true));
+    // The labels fit a square matrix either way, and then a model knows better.
+    const bool by_labels = blocks.labels && (like == nullptr || first.count(false) != first.count(true));
     const bool turned =
         by_labels ? turn_to_fit_labels(first, *blocks.labels)
                   : like != nullptr && (blocks.features.size() > 1 ? like->examples_in_columns && first.can_turn

@@ -79,7 +79,8 @@ std::uint64_t unsigned_in(std::string_view bytes, bool big_endian) {
 void require_size(std::size_t held, std::size_t declared) {
     if (held == declared) return;
     throw Error(fmt::format("it {}: an array needs {} bytes, but has {}.",
-                            held < declared ? "is cut short or damaged" : "holds more than it declares", declared, held));
+                            held < declared ? "is cut short or damaged" : "holds more than it declares", declared,
+                            held));
 }
 
 Tensor numbers_in(std::string_view bytes, NumberType type, const Shape& shape, bool column_major) {
