@@ -124,7 +124,7 @@ TEST_CASE("a gradient can fit its own cost although that cost is not the course'
     CHECK(squared.verdict == Outcome::wrong);
     CHECK(mistake_ids(squared) == Ids{"cost_squared_error", "output_extra_derivative"});
     CHECK(squared.gradient_fits_cost == true);
-    CHECK(mentions(squared.summary, "your own gradient check passes"));
+    CHECK(mentions(squared.summary, "your own check passes"));
     CHECK(diagnose(by_the_library(Activation::tanh)).gradient_fits_cost == true);
     CHECK(diagnose(faulty_backprop({"cost_squared_error", "output_sign"})).gradient_fits_cost == false);
     CHECK(diagnose(faulty_backprop({"output_extra_derivative"})).gradient_fits_cost == false);

@@ -73,6 +73,8 @@ class Octave(DiagnoseTest):
         bias = {"[ones(m, 1) a2] * Theta2'": "a2 * Theta2'"}
         self.expect(self.matrices(bias), "error", [], "nnCostFunction.m, line 11", "a2 * Theta2'", "bias unit")
         self.expect(self.matrices({"a3 - Y;": "(a3 - Y;"}), "error", [], "nnCostFunction.m, line 1", "syntax")
+        self.expect(self.matrices({"1 ./ (1": "1 / (1"}), "error", [], "line 25", "write ./")
+        self.expect(self.matrices({".* sigmoidGradient": "* sigmoidGradient"}), "error", [], "line 16", "write .*")
         file = self.loops()
         (self.folder / "squash.m").unlink()
         self.expect(file, "error", [], "nnCostFunction.m, line 12", "squash", "helper")

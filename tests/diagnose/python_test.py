@@ -39,6 +39,8 @@ class Python(DiagnoseTest):
         self.expect(self.matrices({".ravel()": ".ravel('F')"}), "wrong", ["gradient_order"], "row by row")
         self.expect(self.matrices({"[:, 1:]": "[:, :-1]"}), "wrong", ["wrong_delta_dropped"], "start at 0")
         self.expect(self.loops({"reg * T": "reg / 2 * T", "a3 - target": "target - a3"}), "wrong", ["output_sign", "penalty_halved"])
+        stepped = {"delta2 = (delta3 @ Theta2": "delta2 = (delta3 @ (Theta2 - 3 * delta3.T @ a2 / m)"}
+        self.expect(self.matrices(stepped), "wrong", ["updated_weights"], "− 3 Δ(l)/m")
         kept = {"grad1 = (delta2.T @ a1 +": "S[0] += delta2.T @ a1\n    S[1] += delta3.T @ a2\n    grad1 = (S[0] +"}
         kept["(delta3.T @ a2 +"] = "(S[1] +"
         self.expect(self.matrices(kept, "\nS = [0, 0]\n"), "wrong", ["accumulator_not_reset"])

@@ -82,7 +82,7 @@ std::string to_text(const Diagnosis& diagnosis) {
     for (const std::vector<std::string>& tie : diagnosis.ties) {
         text += section("Or else", {fmt::format("{}, which would give the same numbers.", fmt::join(tie, " + "))});
     }
-    text += section("Clues", diagnosis.clues) + section("Notes", diagnosis.notes) +
+    text += section(diagnosis.verdict == Outcome::error ? "Details" : "Clues", diagnosis.clues) + section("Notes", diagnosis.notes) +
             section("Next step", {diagnosis.next_step});
     return fmt::format("Verdict: {}. {}\n{}{}", to_text(diagnosis.verdict), diagnosis.summary, text.empty() ? "" : "\n", text);
 }

@@ -48,6 +48,10 @@ std::string advice_on_shapes(std::string_view cause, std::string_view code) {
     // Octave says "op1 is 5x8, op2 is 9x3", and NumPy "size 9 is different from 8" or "8 (dim 1) != 9 (dim 0)".
     const std::vector<long> numbers = numbers_in(cause);
     const auto from_end = [&](std::size_t i) { return numbers.size() < i ? 0 : numbers[numbers.size() - i]; };
+    if (has_any(cause, {"operator /:"})) return "To divide entry by entry, write ./ instead of /.";
+    if (has_any(cause, {"operator *:"}) && from_end(5) == from_end(2) && from_end(4) == from_end(1)) {
+        return "Both have the same size. To multiply entry by entry, write .* instead of *; else transpose one.";
+    }
     long gap = 0;
     if (has_any(cause, {"operator *:"})) gap = from_end(4) - from_end(2);
     if (has_any(cause, {"is different from"})) gap = from_end(2) - from_end(1);
@@ -83,11 +87,13 @@ std::string advice_on(const std::string& error) {
     if (has_any(cause, {"before it had answered"})) return "Take out any exit or quit, and check that the interpreter works.";
     if (has_any(cause, {"is not run"})) return "Pass that value as an argument, or compute it inside the function.";
     if (has_any(cause, {"undefined", "is not defined", "Undefined", "Unrecognized", "UnboundLocalError"})) {
-        return "If that is a helper function, put its file beside yours. If it is a variable, set it before it is used.";
+        return "If that is a helper function, put its file beside yours. If it is a variable or a result, set it first.";
     }
     if (has_any(cause, {"The gradient has"})) {
         return "Return one entry for each parameter: each D has the size of its Θ, bias column included.";
     }
+    if (has_any(cause, {"x^y", "A^b", "square matrix"})) return "To square entry by entry, write .^ instead of ^.";
+    if (has_any(cause, {"The result must"})) return "End with: return J, np.concatenate([D1.ravel(), D2.ravel()])";
     if (has_any(cause, {"The cost has"})) return "Sum the losses over both the examples and the outputs.";
     if (has_any(cause, {"nonconformant", "out of bound", "dimension", "reshape", "shape", "matmul", "roll:", "index"})) {
         return advice_on_shapes(cause, code);

@@ -112,7 +112,7 @@ bool same_numbers(const Reading& a, const Reading& b) {
 
 // Conventions are not mistakes, so every attempt is read in both orders, and the reading that fits best is taken.
 std::optional<Diagnosis> judge_set(const std::vector<ProbeSet>& sets, std::size_t set,
-                                   const std::vector<Attempt>& attempts, const Catalogue& mistakes) {
+                                   const std::vector<Attempt>& attempts, Hints hints, const Catalogue& mistakes) {
     const std::vector<Probe>& probes = sets[set].probes;
     std::vector<Reading> readings;
     for (const Attempt& attempt : attempts) {
@@ -138,7 +138,7 @@ std::optional<Diagnosis> judge_set(const std::vector<ProbeSet>& sets, std::size_
         if (!ruled_out) reading.gradient_match = find_match(reading.gradient, mistakes);
     }
     const Reading& best = *std::ranges::min_element(readings, {}, misfit);
-    Diagnosis diagnosis = diagnosis_of(best);
+    Diagnosis diagnosis = diagnosis_of(best, hints);
     diagnosis.conventions = conventions_of(best, readings, attempts.size() > 1);
     const Answer& answer = *best.attempt->answers[set * probe::count];
     if (!answer.cost) diagnosis.notes.emplace_back("No cost came back, which counts as a cost of 0.");
@@ -146,18 +146,18 @@ std::optional<Diagnosis> judge_set(const std::vector<ProbeSet>& sets, std::size_
     return diagnosis;
 }
 
-Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts, const Catalogue& mistakes) {
+Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts, Hints hints, const Catalogue& mistakes) {
     constexpr std::size_t general = 0;
     constexpr std::size_t square = 1;
-    if (const auto diagnosis = judge_set(sets, general, attempts, mistakes)) {
+    if (const auto diagnosis = judge_set(sets, general, attempts, hints, mistakes)) {
         if (diagnosis->verdict != Outcome::correct) return *diagnosis;
-        auto other = judge_set(sets, square, attempts, mistakes);
+        auto other = judge_set(sets, square, attempts, hints, mistakes);
         if (!other) other = furthest_crash(sets, attempts, square, square + 1);
         return other && other->verdict != Outcome::correct ? *other : *diagnosis;
     }
     const auto crash = furthest_crash(sets, attempts, general, general + 1);
     for (std::size_t set = square; set < sets.size(); ++set) {
-        auto diagnosis = judge_set(sets, set, attempts, mistakes);
+        auto diagnosis = judge_set(sets, set, attempts, hints, mistakes);
         if (!diagnosis) continue;
         const Probe& probe = sets[set].probes.front();
         const bool is_named = diagnosis->verdict == Outcome::wrong && !diagnosis->unexplained;
@@ -196,7 +196,7 @@ std::string fit_to_print(std::string text) {
 
 Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts, Hints hints, const Catalogue& mistakes) {
     for (Attempt& attempt : attempts) fail_wrong_sizes(sets, attempt);
-    return limited(judge_all(sets, attempts, mistakes), hints);
+    return limited(judge_all(sets, attempts, hints, mistakes), hints);
 }
 
 Diagnosis failure(const std::string& text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "chalkgrad/tensor/detail/entrywise.hpp"
 #include "chalkgrad/tensor/measure.hpp"
@@ -23,11 +24,16 @@ void fit(const Evidence& evidence, Explanation& mistakes, double& number, std::s
         return combine(unroll(values), allowed, [](double value, double unit) { return value / (unit + 1e-15); });
     };
     const Tensor given = in_tolerances(answers);
-    for (int iteration = 0; iteration < 10; ++iteration) {
+    double miss = HUGE_VAL;
+    for (int iteration = 0; iteration < 20; ++iteration) {
         const Tensor here = in_tolerances(evidence.predict(mistakes, count));
+        const Tensor residual = plus_scaled(given, here, -1);
+        // A first step may overshoot. After that, a number that fits brings the miss down fast.
+        const double earlier_miss = std::exchange(miss, norm(residual));
+        if (iteration > 1 && miss > 0.9 * earlier_miss) return;
         number += step;
         const Tensor rise = plus_scaled(in_tolerances(evidence.predict(mistakes, count)), here, -1);
-        const double move = step * dot(rise, plus_scaled(given, here, -1)) / dot(rise, rise);
+        const double move = step * dot(rise, residual) / dot(rise, rise);
         number += (std::isfinite(move) ? move : 0) - step;
         if (!(std::abs(move) > 1e-7 * std::abs(number))) return;
     }
@@ -52,10 +58,16 @@ std::size_t weight(const Explanation& mistakes) {
     return sum;
 }
 
+// An entry's first form is its usual one.
+std::ptrdiff_t rare_forms(const Explanation& mistakes) {
+    return std::ranges::count_if(mistakes, [](const Choice& choice) { return choice.form != choice.mistake->forms.data(); });
+}
+
 void keep_lightest(std::vector<Explanation>& found) {
     if (found.empty()) return;
     const std::size_t least = weight(*std::ranges::min_element(found, {}, weight));
     std::erase_if(found, [least](const Explanation& mistakes) { return weight(mistakes) > least; });
+    std::ranges::stable_sort(found, {}, rare_forms);
 }
 
 bool has_blank_block(const Evidence& evidence) {

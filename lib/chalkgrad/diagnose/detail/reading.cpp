@@ -104,24 +104,27 @@ void add_clues(const Reading& reading, const Evidence& evidence, const Match& ma
             name));
     } else if (match.faults() > 0) {
         clues.push_back(fmt::format(
-            "What is named here explains the {} at λ = 0. Its penalty has a further fault, which is not in the catalogue.",
-            name));
+            "What is named here explains the {} at λ = 0, but not with the penalty, so look there for a further fault.", name));
     } else {
-        clues.push_back(fmt::format("No mistake in the catalogue reproduces your {}, so none is named for it.", name));
-        const bool forward_is_right = reading.cost_match.extent != Extent::nothing &&
-                                      reading.cost.distance({}, probe::first_penalised) < 1e-3;
-        for (std::string& clue : is_cost ? cost_clues(evidence) : gradient_clues(evidence, forward_is_right)) {
-            clues.push_back(std::move(clue));
-        }
+        const bool forward_is_right = reading.cost.distance({}, probe::first_penalised) < 1e-3;
+        const std::vector<std::string> found = is_cost ? cost_clues(evidence) : gradient_clues(evidence, forward_is_right);
+        clues.insert(clues.end(), found.begin(), found.end());
     }
 }
 
-// Where to look, without saying what is there.
-std::string where_to_look(bool in_cost, const std::optional<WrongPlace>& place) {
-    if (in_cost) return "Get the cost right first: compare your labels, your forward pass and J with their formulas.";
+// The next step, without saying what will be found there.
+std::string where_to_look(const Reading& reading, bool in_cost, const std::optional<WrongPlace>& place) {
+    if (in_cost) {
+        if (reading.cost.distance({}, probe::first_penalised) < 1e-3) return "Look at where λ enters the cost.";
+        if (reading.gradient.matches({}, probe::first_penalised)) {
+            return "Look at the line that computes J. The gradient shows that your labels and your forward pass are right.";
+        }
+        return "Get the cost right first: compare your labels, your forward pass and J with their formulas.";
+    }
     if (!place) return "Write the gradient.";
     const std::size_t l = place->theta;
     if (place->lambda != 0) return fmt::format("Look at where λ enters Theta{}'s gradient.", l);
+    if (place->part != "all") return fmt::format("Look at where Theta{}'s bias column is treated apart from the rest.", l);
     return fmt::format("Look at δ{}, and at how Theta{}'s gradient is made from it.", l + 1, l);
 }
 
@@ -148,15 +151,14 @@ std::string summary_of(const Diagnosis& diagnosis) {
     if (diagnosis.cost_is_right == true) return "The cost is right, but the gradient is not.";
     if (diagnosis.gradient_is_right == true) return "The gradient is right, but the cost is not.";
     if (diagnosis.gradient_fits_cost == true) {
-        return "The gradient is the derivative of your cost, so your own gradient check passes, but that cost is not the "
-               "course's.";
+        return "The gradient fits your cost, so your own check passes, but the cost is not the course's.";
     }
     return "Neither the cost nor the gradient is right.";
 }
 
 }  // namespace
 
-Diagnosis diagnosis_of(const Reading& reading) {
+Diagnosis diagnosis_of(const Reading& reading, Hints hints) {
     const auto& [attempt, cost, gradient, cost_match, gradient_match] = reading;
     const Explanation faults = faults_of(cost_match.mistakes, gradient_match.mistakes);
     const bool cost_is_right = cost_match.is_right();
@@ -180,18 +182,24 @@ Diagnosis diagnosis_of(const Reading& reading) {
     diagnosis.unexplained = cost_match.extent != Extent::all || gradient_match.extent != Extent::all;
     add_clues(reading, cost, cost_match, diagnosis);
     add_clues(reading, gradient, gradient_match, diagnosis);
+    if (diagnosis.unexplained && faults.empty()) {
+        diagnosis.clues.emplace_back("No mistake in the catalogue reproduces your numbers, so none is named.");
+    }
 
     const auto fault = std::ranges::find_if(faults, [&](const Choice& one) { return !is_unfinished(one, faults); });
     if (diagnosis.unexplained || fault != faults.end()) {
         diagnosis.verdict = Outcome::wrong;
         const bool in_cost = cost_match.extent != Extent::all;
-        diagnosis.next_step = in_cost || fault == faults.end() ? where_to_look(in_cost, diagnosis.place)
+        diagnosis.next_step = in_cost || fault == faults.end() ? where_to_look(reading, in_cost, diagnosis.place)
                                                                : std::string(fault->mistake->fix);
     } else if (!faults.empty()) {
         diagnosis.verdict = Outcome::unfinished;
         diagnosis.next_step = faults.front().mistake->fix;
     } else {
         diagnosis.verdict = Outcome::correct;
+    }
+    if (hints != Hints::formula && diagnosis.verdict != Outcome::correct) {
+        diagnosis.next_step = where_to_look(reading, !cost_is_right, diagnosis.place);
     }
     diagnosis.summary = summary_of(diagnosis);
     return diagnosis;
@@ -205,7 +213,6 @@ Diagnosis limited(Diagnosis diagnosis, Hints hints) {
                                        ? "The function does not compute the course's cost and gradient."
                                        : diagnosis.summary};
     }
-    diagnosis.next_step = where_to_look(diagnosis.cost_is_right == false, diagnosis.place);
     for (NamedMistake& mistake : diagnosis.mistakes) mistake.yours = mistake.right = "";
     if (hints == Hints::name) return diagnosis;
     diagnosis.mistakes.clear();

@@ -14,8 +14,8 @@ struct Reading {
     Match gradient_match = {};
 };
 
-/// All that a reading shows, but for the conventions, which only a comparison of readings can show.
-Diagnosis diagnosis_of(const Reading& reading);
+/// All that a reading shows, but for the conventions, which take a comparison of readings. The hints choose the next step.
+Diagnosis diagnosis_of(const Reading& reading, Hints hints);
 
 /// The diagnosis without what this level of hints holds back.
 Diagnosis limited(Diagnosis diagnosis, Hints hints);

@@ -55,8 +55,9 @@ def answer(function: Function, probe: list[list[str]], first_label: int, y_as: s
     examples = np.array(x, dtype=float).reshape(len(y), -1)
     result = function(np.array(parameters, dtype=float), *map(int, layers), examples, labels, float(penalty))
     parts = list(result) if isinstance(result, (tuple, list)) and len(result) <= 3 else [result]
-    if len(parts) > 2 or any(isinstance(part, (tuple, list)) and part and np.size(part[0]) > 1 for part in parts):
-        raise TypeError("The gradient has several parts, but it must be one unrolled vector.")
+    nested = any(isinstance(part, (tuple, list)) and part and np.size(part[0]) > 1 for part in parts)
+    if len(parts) > 2 or nested or any(isinstance(part, (dict, str)) for part in parts):
+        raise TypeError("The result must be the cost and the gradient, as one number and one unrolled vector.")
     cost, gradient = (np.asarray([] if part is None else part).ravel() for part in [*parts, None, None][:2])
     if cost.size == len(parameters) and gradient.size <= 1:
         cost, gradient = gradient, cost
