@@ -47,7 +47,8 @@ Json diagnosis_to_json(const Diagnosis& diagnosis) {
 Exit diagnose(const DiagnoseArguments& arguments, const Command& command) {
     const bool is_folder = std::filesystem::is_directory(arguments.path);
     for (const char* option : {"--function", "--interpreter", "--time-limit"}) {
-        if (is_folder && command.given(option)) throw Error(fmt::format("{} is for a file; a probe folder is not run.", option));
+        if (is_folder && command.given(option))
+            throw Error(fmt::format("{} is for a file; a probe folder is not run.", option));
     }
     const Diagnosis diagnosis = is_folder ? diagnose_probe_folder(arguments.path, arguments.options.hints)
                                           : diagnose_file(arguments.path, arguments.options);
@@ -74,18 +75,23 @@ void read_functions(const std::string& text, DiagnoseFileOptions& options) {
 Action declare_diagnose(Command command) {
     const auto arguments = std::make_shared<DiagnoseArguments>();
     DiagnoseFileOptions& options = arguments->options;
-    command.text("FILE_OR_PROBE_DIR", "", arguments->path, "A .m, .py or .ipynb file, or a folder from chalkgrad probe");
+    command.text("FILE_OR_PROBE_DIR", "", arguments->path,
+                 "A .m, .py or .ipynb file, or a folder from chalkgrad probe");
     command.require("FILE_OR_PROBE_DIR");
-    command.choice("--hints", options.hints,
-                   {{"verdict", Hints::verdict}, {"place", Hints::place}, {"name", Hints::name}, {"formula", Hints::formula}},
-                   "How much to give away (default: formula)");
-    command.option("--function", "NAME[,GRADIENT]", "Another function than nnCostFunction, or a cost and a gradient function",
+    command.choice(
+        "--hints", options.hints,
+        {{"verdict", Hints::verdict}, {"place", Hints::place}, {"name", Hints::name}, {"formula", Hints::formula}},
+        "How much to give away (default: formula)");
+    command.option("--function", "NAME[,GRADIENT]",
+                   "Another function than nnCostFunction, or a cost and a gradient function",
                    [&options](const std::string& text) { read_functions(text, options); });
-    command.text("--interpreter", "PROGRAM", options.interpreter, "The Octave or Python to use (default: octave or python3)");
+    command.text("--interpreter", "PROGRAM", options.interpreter,
+                 "The Octave or Python to use (default: octave or python3)");
     command.number("--time-limit", options.seconds, "Seconds after which to stop it (default: 20)");
     add_json_flag(command, arguments->json);
     command.footer(
-        "The function takes (nn_params, input_layer_size, hidden_layer_size, num_labels, X, y, lambda), and returns the\n"
+        "The function takes (nn_params, input_layer_size, hidden_layer_size, num_labels, X, y, lambda), and returns "
+        "the\n"
         "cost and the unrolled gradient.\n\n"
         "This runs the code in the file, with your rights and in no sandbox. Give it only files that you trust.");
     return [arguments, command] { return diagnose(*arguments, command); };

@@ -37,7 +37,8 @@ Action declare_probe(Command command) {
     command.require("DIR");
     add_json_flag(command, arguments->json);
     command.footer(
-        "For MATLAB Online, Colab or any other language: run your function on the probes yourself, and give the folder\n"
+        "For MATLAB Online, Colab or any other language: run your function on the probes yourself, and give the "
+        "folder\n"
         "with its answers.txt to chalkgrad diagnose. The folder's README.txt has the format.");
     return [arguments] { return probe(*arguments); };
 }

@@ -20,18 +20,19 @@ using Kind = detail::Mistake::Kind;
 
 const std::vector<Ids> gradient_families{
     {"gradient_zero", "derivative_zero"},
-    {"derivative_of_activation", "derivative_from_z", "derivative_missing", "derivative_is_sigmoid", "derivative_of_tanh",
-     "derivative_not_carried"},
-    {"penalty_missing", "penalty_on_bias", "penalty_bias_ones", "penalty_halved", "penalty_doubled", "penalty_not_averaged",
-     "penalty_averaged_twice", "penalty_sign", "penalty_spares_last_column", "penalty_spares_first_row",
-     "penalty_last_layer_only"},
+    {"derivative_of_activation", "derivative_from_z", "derivative_missing", "derivative_is_sigmoid",
+     "derivative_of_tanh", "derivative_not_carried"},
+    {"penalty_missing", "penalty_on_bias", "penalty_bias_ones", "penalty_halved", "penalty_doubled",
+     "penalty_not_averaged", "penalty_averaged_twice", "penalty_sign", "penalty_spares_last_column",
+     "penalty_spares_first_row", "penalty_last_layer_only"},
     {"not_averaged", "nothing_averaged", "averaged_twice", "averaged_by_m_minus_1", "averaged_over_outputs",
      "averaged_by_inputs", "hidden_delta_averaged"},
     {"bias_gradient_zero", "bias_averaged_twice", "wrong_column_dropped", "wrong_delta_dropped", "hidden_bias_missing",
      "bias_through_sigmoid"},
     {"updated_weights", "gradient_for_weights", "transpose_missing", "z_for_activation"},
     {"output_extra_derivative", "output_sign", "output_doubled", "output_from_z", "output_derivative_missing"},
-    {"last_example_only", "first_example_only", "first_example_skipped", "last_example_skipped", "accumulator_not_reset"},
+    {"last_example_only", "first_example_only", "first_example_skipped", "last_example_skipped",
+     "accumulator_not_reset"},
     {"labels_shifted", "last_label_lost", "labels_not_one_hot", "one_hot_not_cleared"},
     {"gradient_order", "blocks_swapped"},
 };
@@ -48,7 +49,8 @@ bool compute_the_same(const Ids& one, const Ids& other) {
     const auto second = detail::attempt_of(faulty_backprop(other), sets).answers;
     return std::ranges::equal(first, second, [](const auto& a, const auto& b) {
         if (!a->error.empty() || !b->error.empty()) return true;
-        return std::abs(*a->cost - *b->cost) < 1e-9 && distance(*a->gradient, *b->gradient) <= 1e-9 * norm(*a->gradient);
+        return std::abs(*a->cost - *b->cost) < 1e-9 &&
+               distance(*a->gradient, *b->gradient) <= 1e-9 * norm(*a->gradient);
     });
 }
 
@@ -154,7 +156,8 @@ TEST_CASE("a mistake that is taken out of the catalogue gets no false name, and 
     }
 }
 
-TEST_CASE("at least nine in ten pairs of gradient mistakes are named exactly, and none falsely" * doctest::test_suite("slow")) {
+TEST_CASE("at least nine in ten pairs of gradient mistakes are named exactly, and none falsely" *
+          doctest::test_suite("slow")) {
     Tally tally;
     for (auto family = gradient_families.begin(); family != gradient_families.end(); ++family) {
         for (auto other = family + 1; other != gradient_families.end(); ++other) {

@@ -25,7 +25,8 @@ Backprop by_the_library(Activation activation = Activation::sigmoid) {
 
 // A right function with one hidden layer, whose cost and gradients are changed before it returns them.
 Diagnosis diagnose_changed(const std::function<void(double& cost, std::vector<Tensor>& gradients, double m)>& change) {
-    const auto changed = [&](const Tensor& parameters, const Layers& layers, const Tensor& x, const Tensor& y, double lambda) {
+    const auto changed = [&](const Tensor& parameters, const Layers& layers, const Tensor& x, const Tensor& y,
+                             double lambda) {
         BackpropResult result = by_the_library()(parameters, layers, x, y, lambda);
         std::vector<Tensor> gradients = roll(result.gradient, theta_shapes(layers));
         change(result.cost, gradients, static_cast<double>(y.size()));
@@ -85,7 +86,8 @@ TEST_CASE("NaN and infinity never pass, in the cost or in one entry") {
         const Diagnosis in_cost = diagnose_changed([=](double& cost, auto&, double) { cost = bad; });
         CHECK(in_cost.verdict == Outcome::wrong);
         CHECK(mentions(joined(in_cost.clues), "The cost is NaN"));
-        const Diagnosis in_entry = diagnose_changed([=](double&, auto& gradients, double) { gradients[0](2, 3) = bad; });
+        const Diagnosis in_entry =
+            diagnose_changed([=](double&, auto& gradients, double) { gradients[0](2, 3) = bad; });
         CHECK(in_entry.verdict == Outcome::wrong);
         CHECK(in_entry.mistakes.empty());
         CHECK(mentions(to_text(in_entry), "Row 3, column 4"));
@@ -93,7 +95,8 @@ TEST_CASE("NaN and infinity never pass, in the cost or in one entry") {
 }
 
 TEST_CASE("a slight error is not called correct") {
-    CHECK(diagnose_changed([](double&, auto& gradients, double) { gradients[0](0, 0) += 1e-5; }).verdict == Outcome::wrong);
+    CHECK(diagnose_changed([](double&, auto& gradients, double) { gradients[0](0, 0) += 1e-5; }).verdict ==
+          Outcome::wrong);
     CHECK(diagnose_changed([](double& cost, auto&, double) { cost += 1e-4; }).verdict == Outcome::inconclusive);
     CHECK(diagnose_each_number([](double number) { return 1.0001 * number; }).verdict == Outcome::wrong);
 }
@@ -108,7 +111,8 @@ TEST_CASE("a mistake outside the catalogue gets no name, but what its numbers sh
         {diagnose_changed([](double&, auto& d, double) { std::swap(d[1](0, 1), d[1](2, 5)); }), "in the wrong places"},
         {diagnose_changed([](double&, auto& d, double) { d[0](7, 1) = d[0](7, 4) = 0; }), "Only its row 8"},
         {diagnose_changed([](double& cost, auto&, double) { cost /= 2; }), "cost at λ = 0 is 0.5 times"},
-        {diagnose(faulty_backprop({"penalty_on_bias", "penalty_last_layer_only", "penalty_sign"})), "add -1 times (λ/m) Θ"},
+        {diagnose(faulty_backprop({"penalty_on_bias", "penalty_last_layer_only", "penalty_sign"})),
+         "add -1 times (λ/m) Θ"},
         {diagnose(faulty_backprop({"a_quarter_for_the_derivative"})), "yours is 0.25, 0.25 and 0.25"},
     };
     for (const auto& [diagnosis, clue] : cases) {
@@ -168,7 +172,8 @@ TEST_CASE("explanations that give the same numbers are listed as ties") {
 }
 
 TEST_CASE("each level of hints gives away one thing more") {
-    const std::vector<std::string> secrets{"Theta2's gradient, at λ = 0", "derivative_of_activation", "g(a) ⊙ (1 − g(a))"};
+    const std::vector<std::string> secrets{"Theta2's gradient, at λ = 0", "derivative_of_activation",
+                                           "g(a) ⊙ (1 − g(a))"};
     for (const Hints hints : {Hints::verdict, Hints::place, Hints::name, Hints::formula}) {
         const Diagnosis diagnosis = diagnose(faulty_backprop({"derivative_of_activation"}), {.hints = hints});
         const std::string text = to_text(diagnosis);

@@ -112,7 +112,8 @@ private:
         const double factor = has("cost_penalty_scale") ? lambda_ / 2 * m_ : lambda_ / (2 * m_);
         for (const Matrix& theta : thetas_) {
             for (const Vector& row : theta) {
-                for (std::size_t j = has("cost_penalises_bias") ? 0 : 1; j < row.size(); ++j) sum += factor * row[j] * row[j];
+                for (std::size_t j = has("cost_penalises_bias") ? 0 : 1; j < row.size(); ++j)
+                    sum += factor * row[j] * row[j];
             }
         }
         return sum;

@@ -38,7 +38,11 @@ class Python(DiagnoseTest):
     def test_mistakes_are_named_under_any_convention(self):
         self.expect(self.matrices({".ravel()": ".ravel('F')"}), "wrong", ["gradient_order"], "row by row")
         self.expect(self.matrices({"[:, 1:]": "[:, :-1]"}), "wrong", ["wrong_delta_dropped"], "start at 0")
-        self.expect(self.loops({"reg * T": "reg / 2 * T", "a3 - target": "target - a3"}), "wrong", ["output_sign", "penalty_halved"])
+        self.expect(
+            self.loops({"reg * T": "reg / 2 * T", "a3 - target": "target - a3"}),
+            "wrong",
+            ["output_sign", "penalty_halved"],
+        )
         stepped = {"delta2 = (delta3 @ Theta2": "delta2 = (delta3 @ (Theta2 - 3 * delta3.T @ a2 / m)"}
         self.expect(self.matrices(stepped), "wrong", ["updated_weights"], "− 3 Δ(l)/m")
         kept = {"grad1 = (delta2.T @ a1 +": "S[0] += delta2.T @ a1\n    S[1] += delta3.T @ a2\n    grad1 = (S[0] +"}
@@ -75,7 +79,12 @@ class Python(DiagnoseTest):
         self.expect(self.matrices({SIGMOID: "from absent import sigmoid\n"}), "error", [], "No module named 'absent'")
         unknown = self.matrices({"    m = X.shape[0]\n": ""}, "\nm = 0\nm = len(np.load('X.npy'))\n")
         self.expect(unknown, "error", [], "'m' is not defined", "line 29, which is not run")
-        self.expect(self.matrices({"np.concatenate([grad1.ravel(), grad2.ravel()])": "grad1, grad2"}), "error", [], "one unrolled vector")
+        self.expect(
+            self.matrices({"np.concatenate([grad1.ravel(), grad2.ravel()])": "grad1, grad2"}),
+            "error",
+            [],
+            "one unrolled vector",
+        )
 
     def test_an_endless_loop_is_stopped_at_its_line(self):
         file = self.matrices({"    m = X": "    while True: pass\n    m = X"})

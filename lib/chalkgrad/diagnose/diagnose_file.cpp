@@ -35,7 +35,8 @@ constexpr std::size_t largest_source = std::size_t{256} << 20U;
 
 bool is_identifier(const std::string& name) {
     const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 && std::ranges::all_of(name, is_allowed);
+    return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+           std::ranges::all_of(name, is_allowed);
 }
 
 std::string ending_of(const fs::path& file) { return detail::lower_case(file.extension().string()); }
@@ -70,7 +71,8 @@ std::string open_loops(const fs::path& file, const std::string& source) {
         ++number;
         const std::string_view code = detail::trimmed(line);
         const std::string_view word = code.substr(0, code.find_first_of(" \t("));
-        if (word == "while" || word == "until") quoted += fmt::format("\n  {}, line {}: {}", file.filename().string(), number, code);
+        if (word == "while" || word == "until")
+            quoted += fmt::format("\n  {}, line {}: {}", file.filename().string(), number, code);
     }
     return quoted.empty() ? "" : "\nThese loops have no fixed end:" + quoted;
 }
@@ -102,18 +104,21 @@ Diagnosis judge_answers(const std::vector<detail::ProbeSet>& sets, const detail:
 void require_usable(const fs::path& file, const DiagnoseFileOptions& options) {
     const std::string ending = ending_of(file);
     if (ending != ".m" && ending != ".py" && ending != ".ipynb") {
-        throw Error(fmt::format(
-            "Cannot diagnose {}: it is not a .m, .py or .ipynb file. For any other language, see chalkgrad probe --help; "
-            "in C++, call chalkgrad::diagnose.",
-            file.string()));
+        throw Error(
+            fmt::format("Cannot diagnose {}: it is not a .m, .py or .ipynb file. For any other language, see chalkgrad "
+                        "probe --help; "
+                        "in C++, call chalkgrad::diagnose.",
+                        file.string()));
     }
     for (const std::string& name : {options.function, options.gradient_function}) {
-        if (!name.empty() && !is_identifier(name)) throw Error(fmt::format("\"{}\" is not the name of a function.", name));
+        if (!name.empty() && !is_identifier(name))
+            throw Error(fmt::format("\"{}\" is not the name of a function.", name));
     }
     if (options.function.empty() && !options.gradient_function.empty()) {
         throw Error("A gradient function needs the name of its cost function too.");
     }
-    if (!(options.seconds > 0 && options.seconds <= 86400)) throw Error("The time limit must be above 0 s and at most a day.");
+    if (!(options.seconds > 0 && options.seconds <= 86400))
+        throw Error("The time limit must be above 0 s and at most a day.");
 }
 
 }  // namespace
@@ -135,7 +140,8 @@ Diagnosis diagnose_file(const fs::path& file, const DiagnoseFileOptions& options
     process.folder = folder;
     process.seconds = options.seconds + (is_octave ? 0 : 3);  // Python stops itself in time, to tell where it was
     const detail::ProcessResult result = detail::run_process(process);
-    if (result.end == End::not_found) return detail::failure(fmt::format("There is no program {} to run it with.", process.program));
+    if (result.end == End::not_found)
+        return detail::failure(fmt::format("There is no program {} to run it with.", process.program));
 
     // Both runners write this line last. Without it, the file may stop in the middle of a number.
     detail::Answers answers;
@@ -143,12 +149,14 @@ Diagnosis diagnose_file(const fs::path& file, const DiagnoseFileOptions& options
     if (fs::exists(answers_file) && detail::read_file(answers_file).find("\nend\n") != std::string::npos) {
         answers = detail::read_answers(answers_file, sets.size() * detail::probe::count);
     } else if (result.end == End::timed_out) {
-        answers.error = fmt::format("{} did not finish in {} s.{}", file.filename().string(), options.seconds, open_loops(file, source));
+        answers.error = fmt::format("{} did not finish in {} s.{}", file.filename().string(), options.seconds,
+                                    open_loops(file, source));
     } else {
         answers.error = why_it_stopped(process, result);
     }
     Diagnosis diagnosis = judge_answers(sets, answers, options.hints);
-    if (diagnosis.summary.find("has another signature") != std::string::npos) diagnosis.next_step = detail::wrapper_advice(is_octave);
+    if (diagnosis.summary.find("has another signature") != std::string::npos)
+        diagnosis.next_step = detail::wrapper_advice(is_octave);
     return diagnosis;
 }
 
@@ -161,7 +169,8 @@ void write_probe_folder(const fs::path& folder) {
     std::error_code error;
     for (const auto& [name, contents] : files) {
         if (!fs::exists(folder / name, error) || detail::read_file(folder / name) == contents) continue;
-        throw Error(fmt::format("{} exists and differs from what would be written. Choose another folder.", (folder / name).string()));
+        throw Error(fmt::format("{} exists and differs from what would be written. Choose another folder.",
+                                (folder / name).string()));
     }
     fs::create_directories(folder, error);
     if (error) throw Error(fmt::format("Cannot make the folder {}: {}.", folder.string(), error.message()));
@@ -175,14 +184,16 @@ Diagnosis diagnose_probe_folder(const fs::path& folder, Hints hints) {
     std::error_code error;
     if (!fs::exists(answers_file, error)) {
         throw Error(fmt::format("{} has no answers.txt. {}", folder.string(),
-                                fs::exists(probes, error) ? "Its README.txt says how to make it."
-                                                          : "Name your function's file, or a folder from chalkgrad probe."));
+                                fs::exists(probes, error)
+                                    ? "Its README.txt says how to make it."
+                                    : "Name your function's file, or a folder from chalkgrad probe."));
     }
     const detail::Answers answers = detail::read_answers(answers_file, sets.size() * detail::probe::count);
     if (fs::exists(probes, error) &&
         detail::split_lines(detail::read_file(probes)) != detail::split_lines(detail::probes_text(sets))) {
-        throw Error(fmt::format("{} has been changed, so the answers are to other questions. Make a new folder with chalkgrad probe.",
-                                probes.string()));
+        throw Error(fmt::format(
+            "{} has been changed, so the answers are to other questions. Make a new folder with chalkgrad probe.",
+            probes.string()));
     }
     try {
         return judge_answers(sets, answers, hints);

@@ -54,7 +54,8 @@ std::string place_in_words(const WrongPlace& place) {
 
 std::string mistake_in_words(const NamedMistake& mistake) {
     const std::string words = fmt::format("{}\n{}", mistake.id, mistake.explanation);
-    return mistake.yours.empty() ? words : fmt::format("{}\n  yours: {}\n  right: {}", words, mistake.yours, mistake.right);
+    return mistake.yours.empty() ? words
+                                 : fmt::format("{}\n  yours: {}\n  right: {}", words, mistake.yours, mistake.right);
 }
 
 }  // namespace
@@ -82,9 +83,10 @@ std::string to_text(const Diagnosis& diagnosis) {
     for (const std::vector<std::string>& tie : diagnosis.ties) {
         text += section("Or else", {fmt::format("{}, which would give the same numbers.", fmt::join(tie, " + "))});
     }
-    text += section(diagnosis.verdict == Outcome::error ? "Details" : "Clues", diagnosis.clues) + section("Notes", diagnosis.notes) +
-            section("Next step", {diagnosis.next_step});
-    return fmt::format("Verdict: {}. {}\n{}{}", to_text(diagnosis.verdict), diagnosis.summary, text.empty() ? "" : "\n", text);
+    text += section(diagnosis.verdict == Outcome::error ? "Details" : "Clues", diagnosis.clues) +
+            section("Notes", diagnosis.notes) + section("Next step", {diagnosis.next_step});
+    return fmt::format("Verdict: {}. {}\n{}{}", to_text(diagnosis.verdict), diagnosis.summary, text.empty() ? "" : "\n",
+                       text);
 }
 
 }  // namespace chalkgrad

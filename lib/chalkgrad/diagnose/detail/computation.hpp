@@ -43,8 +43,8 @@ struct State {
     double m = 0, lambda = 0, inputs = 0, outputs = 0;
     double squares = 0;  ///< Σ W² over all Θs
     Tensor labels, y;
-    std::size_t l = 0;                   ///< 0 is the input layer
-    std::vector<Tensor> thetas, zs, as;  ///< zs[0] and as[0] are X
+    std::size_t l = 0;                                                               ///< 0 is the input layer
+    std::vector<Tensor> thetas, zs, as;                                              ///< zs[0] and as[0] are X
     std::vector<Tensor> deltas, sums, data_terms, penalty_terms, gradients, blocks;  ///< one for each Θ
     std::vector<Tensor> earlier_sums;                                                ///< the previous call's Δs
     Tensor theta_back;                                                               ///< the Θ that δ goes back through

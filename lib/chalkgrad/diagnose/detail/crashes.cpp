@@ -41,10 +41,13 @@ std::string_view fixed_size_in(std::string_view code) {
 // `cause` is the interpreter's message, and `code` the line that it stopped at.
 std::string advice_on_shapes(std::string_view cause, std::string_view code) {
     if (const std::string_view size = fixed_size_in(code); !size.empty()) {
-        return fmt::format("That line has the fixed size {} in it. Take every size from the arguments, and m from the rows of X.", size);
+        return fmt::format(
+            "That line has the fixed size {} in it. Take every size from the arguments, and m from the rows of X.",
+            size);
     }
     const char* general =
-        "Compare the sizes in the message with those of the call. One that does not follow from them is a fixed size in your code.";
+        "Compare the sizes in the message with those of the call. One that does not follow from them is a fixed size "
+        "in your code.";
     // Octave says "op1 is 5x8, op2 is 9x3", and NumPy "size 9 is different from 8" or "8 (dim 1) != 9 (dim 0)".
     const std::vector<long> numbers = numbers_in(cause);
     const auto from_end = [&](std::size_t i) { return numbers.size() < i ? 0 : numbers[numbers.size() - i]; };
@@ -56,9 +59,11 @@ std::string advice_on_shapes(std::string_view cause, std::string_view code) {
     if (has_any(cause, {"operator *:"})) gap = from_end(4) - from_end(2);
     if (has_any(cause, {"is different from"})) gap = from_end(2) - from_end(1);
     if (has_any(cause, {"not aligned"})) gap = from_end(4) - from_end(2);
-    if (std::abs(gap) == 1) return fmt::format("The sizes differ by one: is a bias unit missing, or one too many? {}", general);
+    if (std::abs(gap) == 1)
+        return fmt::format("The sizes differ by one: is a bias unit missing, or one too many? {}", general);
     if (gap != 0) return fmt::format("Is a transpose missing, or are the factors in the wrong order? {}", general);
-    return fmt::format("{} A difference of one is usually the bias unit; swapped sizes are a missing transpose.", general);
+    return fmt::format("{} A difference of one is usually the bias unit; swapped sizes are a missing transpose.",
+                       general);
 }
 
 }  // namespace
@@ -74,20 +79,25 @@ std::string advice_on(const std::string& error) {
         return "Fix the syntax at that line or just before it.";
     }
     if (has_any(cause, {"did not finish"})) {
-        return "Look for a loop that never ends, or for training inside the function. If it is only slow, raise --time-limit.";
+        return "Look for a loop that never ends, or for training inside the function. If it is only slow, raise "
+               "--time-limit.";
     }
     if (has_any(cause, {"There is no program"})) {
-        return "Install it, or give its path with --interpreter. To run your function elsewhere, see chalkgrad probe --help.";
+        return "Install it, or give its path with --interpreter. To run your function elsewhere, see chalkgrad probe "
+               "--help.";
     }
     if (has_any(cause, {"There is no function"})) return "Name the function with --function.";
-    if (has_any(cause, {"No module named 'numpy'"})) return "Install NumPy, or choose a Python that has it with --interpreter.";
+    if (has_any(cause, {"No module named 'numpy'"}))
+        return "Install NumPy, or choose a Python that has it with --interpreter.";
     if (has_any(cause, {"No module named"})) {
         return "Install that module or put its file beside yours, or choose a Python that has it with --interpreter.";
     }
-    if (has_any(cause, {"before it had answered"})) return "Take out any exit or quit, and check that the interpreter works.";
+    if (has_any(cause, {"before it had answered"}))
+        return "Take out any exit or quit, and check that the interpreter works.";
     if (has_any(cause, {"is not run"})) return "Pass that value as an argument, or compute it inside the function.";
     if (has_any(cause, {"undefined", "is not defined", "Undefined", "Unrecognized", "UnboundLocalError"})) {
-        return "If that is a helper function, put its file beside yours. If it is a variable or a result, set it first.";
+        return "If that is a helper function, put its file beside yours. If it is a variable or a result, set it "
+               "first.";
     }
     if (has_any(cause, {"The gradient has"})) {
         return "Return one entry for each parameter: each D has the size of its Θ, bias column included.";
@@ -95,7 +105,8 @@ std::string advice_on(const std::string& error) {
     if (has_any(cause, {"x^y", "A^b", "square matrix"})) return "To square entry by entry, write .^ instead of ^.";
     if (has_any(cause, {"The result must"})) return "End with: return J, np.concatenate([D1.ravel(), D2.ravel()])";
     if (has_any(cause, {"The cost has"})) return "Sum the losses over both the examples and the outputs.";
-    if (has_any(cause, {"nonconformant", "out of bound", "dimension", "reshape", "shape", "matmul", "roll:", "index"})) {
+    if (has_any(cause,
+                {"nonconformant", "out of bound", "dimension", "reshape", "shape", "matmul", "roll:", "index"})) {
         return advice_on_shapes(cause, code);
     }
     return "Fix that, and run the diagnosis again.";

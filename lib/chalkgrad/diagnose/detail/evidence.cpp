@@ -37,8 +37,9 @@ Evidence::Evidence(const std::vector<Probe>& probes, const std::vector<Answer>& 
     : probes_(&probes), quantity_(quantity), by_rows_(by_rows) {
     int last_place = 0;
     for (std::size_t p = 0; p < probes.size(); ++p) {
-        given_.push_back(quantity == Quantity::cost ? filled({1}, answers[p].cost.value_or(0))
-                                                    : answers[p].gradient.value_or(zeros(probes[p].parameters.shape())));
+        given_.push_back(quantity == Quantity::cost
+                             ? filled({1}, answers[p].cost.value_or(0))
+                             : answers[p].gradient.value_or(zeros(probes[p].parameters.shape())));
         for (const double number : given_.back().storage()) {
             if (number == 0 || !std::isfinite(number)) continue;
             const Decimal decimal = decimal_of(number);

@@ -89,7 +89,9 @@ std::optional<double> factor_of(const Block& block, const Tensor& base, const Te
 
 bool alike(double a, double b) { return std::abs(a - b) <= 1e-3 * std::max(std::abs(a), std::abs(b)); }
 
-double examples(const Evidence& evidence, std::size_t p) { return static_cast<double>(evidence.probe(p).labels.size()); }
+double examples(const Evidence& evidence, std::size_t p) {
+    return static_cast<double>(evidence.probe(p).labels.size());
+}
 
 // A factor on two probes, with what it shows about m.
 std::string factor_text(const Evidence& evidence, double first, double second) {
@@ -125,8 +127,9 @@ std::optional<std::string> penalised_bias_clue(const Evidence& gradient, const S
         slice(roll_thetas(probe.parameters, probe.layers, gradient.by_rows())[spot.l], 1, 0, block.given.shape(1));
     const auto factor = factor_of(block, block.data_term, scaled(theta, probe.lambda / examples(gradient, spot.p)));
     if (!factor) return std::nullopt;
-    return fmt::format("There, with m = {}, you add {:.4g} times (λ/m) Θ, also in the bias column, which has no penalty.",
-                       probe.labels.size(), *factor);
+    return fmt::format(
+        "There, with m = {}, you add {:.4g} times (λ/m) Θ, also in the bias column, which has no penalty.",
+        probe.labels.size(), *factor);
 }
 
 std::optional<std::string> permutation_clue(const Block& block) {
@@ -213,10 +216,11 @@ std::vector<std::string> cost_clues(const Evidence& cost) {
     };
     const double first = factor(probe::first, probe::first_penalised);
     const double second = factor(probe::second, probe::second_penalised);
-    const bool regular = alike(first, second) ||
-                         alike(first / examples(cost, probe::first), second / examples(cost, probe::second));
+    const bool regular =
+        alike(first, second) || alike(first / examples(cost, probe::first), second / examples(cost, probe::second));
     if (!regular) return {};
-    return {fmt::format("Your cost{} is {}.", penalised ? "'s penalty" : " at λ = 0", factor_text(cost, first, second))};
+    return {
+        fmt::format("Your cost{} is {}.", penalised ? "'s penalty" : " at λ = 0", factor_text(cost, first, second))};
 }
 
 }  // namespace chalkgrad::detail

@@ -25,8 +25,8 @@ void fail_wrong_sizes(const std::vector<ProbeSet>& sets, Attempt& attempt) {
         std::optional<Answer>& answer = attempt.answers[i];
         const std::size_t wanted = probe_at(sets, i).parameters.size();
         if (!answer || !answer->error.empty() || !answer->gradient || answer->gradient->size() == wanted) continue;
-        answer->error = fmt::format("The gradient has {} entries, but there are {} parameters.",
-                                    answer->gradient->size(), wanted);
+        answer->error =
+            fmt::format("The gradient has {} entries, but there are {} parameters.", answer->gradient->size(), wanted);
         answer->reached = Answer::returned;
     }
 }
@@ -48,7 +48,9 @@ std::optional<Diagnosis> furthest_crash(const std::vector<ProbeSet>& sets, const
                                         std::size_t first_set, std::size_t end_set) {
     const Answer* furthest = nullptr;
     std::size_t at = 0;
-    const auto progress = [](const Answer& answer, std::size_t i) { return std::pair(i % probe::count, answer.reached); };
+    const auto progress = [](const Answer& answer, std::size_t i) {
+        return std::pair(i % probe::count, answer.reached);
+    };
     for (std::size_t set = first_set; set < end_set; ++set) {
         if (set > first_set && sets[set].purpose == Purpose::square) continue;
         for (const Attempt& attempt : attempts) {
@@ -119,9 +121,8 @@ std::optional<Diagnosis> judge_set(const std::vector<ProbeSet>& sets, std::size_
         const auto answers = answers_to(attempt, set);
         if (!answers) continue;
         for (const bool by_rows : {false, true}) {
-            Reading reading{&attempt,
-                            {probes, *answers, Quantity::cost, by_rows},
-                            {probes, *answers, Quantity::gradient, by_rows}};
+            Reading reading{
+                &attempt, {probes, *answers, Quantity::cost, by_rows}, {probes, *answers, Quantity::gradient, by_rows}};
             if (std::ranges::any_of(readings, [&](const Reading& one) { return same_numbers(one, reading); })) continue;
             reading.cost_match = find_match(reading.cost, mistakes);
             readings.push_back(std::move(reading));
@@ -146,7 +147,8 @@ std::optional<Diagnosis> judge_set(const std::vector<ProbeSet>& sets, std::size_
     return diagnosis;
 }
 
-Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts, Hints hints, const Catalogue& mistakes) {
+Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts, Hints hints,
+                    const Catalogue& mistakes) {
     constexpr std::size_t general = 0;
     constexpr std::size_t square = 1;
     if (const auto diagnosis = judge_set(sets, general, attempts, hints, mistakes)) {
@@ -163,9 +165,10 @@ Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt
         const bool is_named = diagnosis->verdict == Outcome::wrong && !diagnosis->unexplained;
         if (set == square && !is_named && crash) {
             Diagnosis explained = *crash;
-            explained.clues.push_back(fmt::format(
-                "It runs on {}, where two layers are equally wide, so a size is mixed up or fixed, or a transpose is missing.",
-                describe(probe)));
+            explained.clues.push_back(
+                fmt::format("It runs on {}, where two layers are equally wide, so a size is mixed up or fixed, or a "
+                            "transpose is missing.",
+                            describe(probe)));
             return explained;
         }
         if (crash) {
@@ -194,7 +197,8 @@ std::string fit_to_print(std::string text) {
 
 }  // namespace
 
-Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts, Hints hints, const Catalogue& mistakes) {
+Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts, Hints hints,
+                const Catalogue& mistakes) {
     for (Attempt& attempt : attempts) fail_wrong_sizes(sets, attempt);
     return limited(judge_all(sets, attempts, hints, mistakes), hints);
 }

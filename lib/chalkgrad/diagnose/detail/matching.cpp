@@ -60,7 +60,8 @@ std::size_t weight(const Explanation& mistakes) {
 
 // An entry's first form is its usual one.
 std::ptrdiff_t rare_forms(const Explanation& mistakes) {
-    return std::ranges::count_if(mistakes, [](const Choice& choice) { return choice.form != choice.mistake->forms.data(); });
+    return std::ranges::count_if(mistakes,
+                                 [](const Choice& choice) { return choice.form != choice.mistake->forms.data(); });
 }
 
 void keep_lightest(std::vector<Explanation>& found) {
@@ -112,7 +113,9 @@ Candidates candidates_for(const Evidence& evidence, const Catalogue& mistakes) {
     for (const Mistake& mistake : mistakes) {
         for (const Form& form : mistake.forms) {
             const std::vector<Tensor> changed = evidence.predict({{&mistake, &form, 0.3}}, unpenalised + 1);
-            const auto differs = [&](std::size_t p) { return !std::ranges::equal(changed[p].storage(), right[p].storage()); };
+            const auto differs = [&](std::size_t p) {
+                return !std::ranges::equal(changed[p].storage(), right[p].storage());
+            };
             if (differs(probe::second)) {
                 candidates.always.push_back({&mistake, &form});
             } else if (differs(probe::first_penalised)) {

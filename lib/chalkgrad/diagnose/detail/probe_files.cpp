@@ -39,7 +39,8 @@ std::string with_place_first(const fs::path& folder, const std::string& error) {
     std::string cause = "parse error";
     const std::vector<std::string_view> lines = split_lines(error);
     if (lines.size() > 2 && !lines[2].starts_with(">>>")) cause += fmt::format(": {}", trimmed(lines[2]));
-    return located(folder, first_line.substr(slash + 1), std::strtoul(&first_line[at + near.size()], nullptr, 10), cause);
+    return located(folder, first_line.substr(slash + 1), std::strtoul(&first_line[at + near.size()], nullptr, 10),
+                   cause);
 }
 
 class Reader {
@@ -69,7 +70,8 @@ private:
             const std::string_view word = text.substr(at, text.find_first_of(separators, at) - at);
             at += word.size();
             const char* end = word.data() + word.size();
-            const auto read = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, numbers.emplace_back());
+            const auto read =
+                std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, numbers.emplace_back());
             if (word == "NA") numbers.back() = std::nan("");
             if (word == "NA" || (read.ec == std::errc{} && read.ptr == end)) continue;
             fail(fmt::format("{} is neither a number nor a word such as probe, cost or gradient", in_quotes(word)));
@@ -90,9 +92,11 @@ private:
         const std::string_view word = line.substr(0, line.find_first_of(separators));
         const std::string_view rest = line.substr(std::min(word.size() + 1, line.size()));
         if (!versioned_) {
-            if (word != "version") fail(fmt::format("the answers must start with the line \"version {}\"", format_version));
+            if (word != "version")
+                fail(fmt::format("the answers must start with the line \"version {}\"", format_version));
             if (numbers_in(rest) != std::vector<double>{format_version}) {
-                fail(fmt::format("this chalkgrad reads version {} of the format, not version {}", format_version, rest));
+                fail(
+                    fmt::format("this chalkgrad reads version {} of the format, not version {}", format_version, rest));
             }
             versioned_ = true;
         } else if (word == "probe") {
@@ -128,7 +132,8 @@ private:
             if (!list_->empty()) fail(fmt::format("this probe already has a {}", word));
         }
         const std::vector<double> numbers = numbers_in(text);
-        if (answer_ == nullptr || list_ == nullptr) fail("numbers belong after a line \"probe N\" and the word cost or gradient");
+        if (answer_ == nullptr || list_ == nullptr)
+            fail("numbers belong after a line \"probe N\" and the word cost or gradient");
         if (list_ == &cost_ && numbers.size() == 2 && text.find(',') != std::string::npos) {
             fail("the cost has a decimal comma, but commas part numbers here. Write decimal points");
         }
@@ -140,7 +145,8 @@ private:
             return one.first_label == first_label_ && one.y_is_column == y_is_column_;
         });
         if (attempt == answers_.attempts.end()) {
-            attempt = answers_.attempts.insert(attempt, {first_label_, y_is_column_, std::vector<std::optional<Answer>>(probes_)});
+            attempt = answers_.attempts.insert(
+                attempt, {first_label_, y_is_column_, std::vector<std::optional<Answer>>(probes_)});
         }
         answer_ = &attempt->answers[number - 1];
         if (answer_->has_value()) fail(fmt::format("probe {} is answered twice", number));

@@ -148,7 +148,7 @@ ProcessResult run_process(const Process& process) {
 DeferredInterrupts::DeferredInterrupts() {
     const std::scoped_lock lock(deferring_mutex);
     if (deferring++ > 0) return;
-    struct sigaction remember {};
+    struct sigaction remember{};
     remember.sa_handler = [](int signal) { waiting_signal = signal; };
     remember.sa_flags = SA_RESTART;
     for (std::size_t i = 0; i < interrupts.size(); ++i) {

@@ -12,9 +12,9 @@ namespace chalkgrad::detail {
 struct Process {
     std::string program;  ///< a name on PATH, or a path
     std::vector<std::string> arguments = {};
-    std::string input = {};                       ///< all of its standard input
-    std::filesystem::path folder = {};            ///< its working folder; by default, ours
-    double seconds = 60;                          ///< the time limit
+    std::string input = {};                           ///< all of its standard input
+    std::filesystem::path folder = {};                ///< its working folder; by default, ours
+    double seconds = 60;                              ///< the time limit
     std::size_t output_limit = std::size_t{1} << 24;  ///< the bytes kept of each stream; the rest is read and dropped
 };
 

@@ -49,7 +49,8 @@ void name_mistakes(const Reading& reading, const Explanation& faults, Diagnosis&
     const auto add_tie = [&](const Explanation& tie) {
         std::vector<std::string> ids;
         for (const Choice& choice : tie) ids.emplace_back(choice.mistake->id);
-        if (ids != mistake_ids(diagnosis) && std::ranges::count(diagnosis.ties, ids) == 0) diagnosis.ties.push_back(ids);
+        if (ids != mistake_ids(diagnosis) && std::ranges::count(diagnosis.ties, ids) == 0)
+            diagnosis.ties.push_back(ids);
     };
     for (const Explanation& tie : reading.cost_match.ties) add_tie(faults_of(tie, reading.gradient_match.mistakes));
     for (const Explanation& tie : reading.gradient_match.ties) add_tie(faults_of(reading.cost_match.mistakes, tie));
@@ -77,8 +78,9 @@ void add_notes(const char* name, const Evidence& evidence, const Match& match, D
     const double distance = evidence.distance(match.mistakes);
     if (distance < 1e-10) return;
     if (evidence.digits() < 12) {
-        diagnosis.notes.push_back(fmt::format("The {} has at most {} significant digit{}, and was compared to that precision.",
-                                              name, evidence.digits(), evidence.digits() == 1 ? "" : "s"));
+        diagnosis.notes.push_back(
+            fmt::format("The {} has at most {} significant digit{}, and was compared to that precision.", name,
+                        evidence.digits(), evidence.digits() == 1 ? "" : "s"));
     } else {
         diagnosis.notes.push_back(
             fmt::format("The {} is exact to about {:.0f} digits, as in single precision, which is no mistake.", name,
@@ -104,10 +106,12 @@ void add_clues(const Reading& reading, const Evidence& evidence, const Match& ma
             name));
     } else if (match.faults() > 0) {
         clues.push_back(fmt::format(
-            "What is named here explains the {} at λ = 0, but not with the penalty, so look there for a further fault.", name));
+            "What is named here explains the {} at λ = 0, but not with the penalty, so look there for a further fault.",
+            name));
     } else {
         const bool forward_is_right = reading.cost.distance({}, probe::first_penalised) < 1e-3;
-        const std::vector<std::string> found = is_cost ? cost_clues(evidence) : gradient_clues(evidence, forward_is_right);
+        const std::vector<std::string> found =
+            is_cost ? cost_clues(evidence) : gradient_clues(evidence, forward_is_right);
         clues.insert(clues.end(), found.begin(), found.end());
     }
 }
@@ -117,14 +121,16 @@ std::string where_to_look(const Reading& reading, bool in_cost, const std::optio
     if (in_cost) {
         if (reading.cost.distance({}, probe::first_penalised) < 1e-3) return "Look at where λ enters the cost.";
         if (reading.gradient.matches({}, probe::first_penalised)) {
-            return "Look at the line that computes J. The gradient shows that your labels and your forward pass are right.";
+            return "Look at the line that computes J. The gradient shows that your labels and your forward pass are "
+                   "right.";
         }
         return "Get the cost right first: compare your labels, your forward pass and J with their formulas.";
     }
     if (!place) return "Write the gradient.";
     const std::size_t l = place->theta;
     if (place->lambda != 0) return fmt::format("Look at where λ enters Theta{}'s gradient.", l);
-    if (place->part != "all") return fmt::format("Look at where Theta{}'s bias column is treated apart from the rest.", l);
+    if (place->part != "all")
+        return fmt::format("Look at where Theta{}'s bias column is treated apart from the rest.", l);
     return fmt::format("Look at δ{}, and at how Theta{}'s gradient is made from it.", l + 1, l);
 }
 
@@ -174,8 +180,9 @@ Diagnosis diagnosis_of(const Reading& reading, Hints hints) {
     diagnosis.cost = cost_in_words(cost, cost_match);
     diagnosis.cost_is_right = cost_is_right;
     diagnosis.gradient_is_right = gradient_is_right;
-    diagnosis.gradient_fits_cost = cost_is_right || gradient_is_right ? std::optional(cost_is_right && gradient_is_right)
-                                                                      : gradient_fits_cost(cost, gradient);
+    diagnosis.gradient_fits_cost = cost_is_right || gradient_is_right
+                                       ? std::optional(cost_is_right && gradient_is_right)
+                                       : gradient_fits_cost(cost, gradient);
     diagnosis.already_right = right_parts(gradient);
     if (!has(faults, "gradient_zero")) diagnosis.place = first_wrong_place(gradient);
     name_mistakes(reading, faults, diagnosis);

@@ -14,7 +14,8 @@ struct Reading {
     Match gradient_match = {};
 };
 
-/// All that a reading shows, but for the conventions, which take a comparison of readings. The hints choose the next step.
+/// All that a reading shows, but for the conventions, which take a comparison of readings. The hints choose the next
+/// step.
 Diagnosis diagnosis_of(const Reading& reading, Hints hints);
 
 /// The diagnosis without what this level of hints holds back.

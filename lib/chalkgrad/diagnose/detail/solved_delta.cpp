@@ -80,11 +80,12 @@ std::vector<std::string> delta_clues(const Evidence& gradient, std::size_t l) {
     }
     const Tensor miss = map(plus_scaled(*delta, right.deltas[l], -1), [](double x) { return std::abs(x); });
     const auto worst = static_cast<std::size_t>(std::ranges::max_element(miss.storage()) - miss.storage().begin());
-    std::vector<std::string> clues{fmt::format(
-        "Your numbers have the right form, {}, but as if δ{} were different: {:.4g} for example {} and unit {}, where it "
-        "should be {:.4g}.",
-        product, l + 2, delta->flat(worst), worst / miss.shape(1) + 1, worst % miss.shape(1) + 1,
-        right.deltas[l].flat(worst))};
+    std::vector<std::string> clues{
+        fmt::format("Your numbers have the right form, {}, but as if δ{} were different: {:.4g} for example {} and "
+                    "unit {}, where it "
+                    "should be {:.4g}.",
+                    product, l + 2, delta->flat(worst), worst / miss.shape(1) + 1, worst % miss.shape(1) + 1,
+                    right.deltas[l].flat(worst))};
     if (l + 1 == right.thetas.size()) return clues;
     if (const auto clue = slope_clue(right, *delta, l)) clues.push_back(*clue);
     return clues;

@@ -24,6 +24,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import run_probes
 from run_probes import Function
 
@@ -223,7 +224,7 @@ class Student:
                 return result
             self.called.add(chosen[1])
             gradient = functions[1](*arguments)
-            if isinstance(gradient, tuple) and len(gradient) == 2 and run_probes.np.size(gradient[0]) == 1:
+            if isinstance(gradient, tuple) and len(gradient) == 2 and np.size(gradient[0]) == 1:
                 gradient = gradient[1]
             return result[0] if is_pair else result, gradient
 
