@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <cstring>
 
 #include "chalkgrad/data/detail/files.hpp"
@@ -117,7 +118,7 @@ void require_usable(const fs::path& file, const DiagnoseFileOptions& options) {
     if (options.function.empty() && !options.gradient_function.empty()) {
         throw Error("A gradient function needs the name of its cost function too.");
     }
-    if (!(options.seconds > 0 && options.seconds <= 86400))
+    if (std::isnan(options.seconds) || options.seconds <= 0 || options.seconds > 86400)
         throw Error("The time limit must be above 0 s and at most a day.");
 }
 

@@ -32,11 +32,15 @@ Catalogue delta_mistakes() {
          "The output's δ is multiplied by g′. That belongs to the squared error; in the cross-entropy it cancels.",
          "Remove the factor g′ from the output's δ, and keep it in the hidden layers.",
          {{Stage::output_delta, "δ(L) = (a(L) − Y) ⊙ g′(z(L))",
-           [](const State& s) { return combine(s.value, s.a(), [](double d, double a) { return d * a * (1 - a); }); }}}},
+           [](const State& s) {
+               return combine(s.value, s.a(), [](double d, double a) { return d * a * (1 - a); });
+           }}}},
         {"output_derivative_missing", "The output's δ is the derivative with respect to a, and stops short of z.",
          "Multiply it by g′ = a (1 − a), which leaves a − Y.",
          {{Stage::output_delta, "δ(L) = (a(L) − Y) / (a(L) ⊙ (1 − a(L)))",
-           [](const State& s) { return combine(s.value, s.a(), [](double d, double a) { return d / a / (1 - a); }); }}}},
+           [](const State& s) {
+               return combine(s.value, s.a(), [](double d, double a) { return d / a / (1 - a); });
+           }}}},
         {"output_sign", "The output's δ has the wrong sign, so the gradient points downhill.",
          "Subtract Y from a, not a from Y.",
          {{Stage::output_delta, "δ(L) = Y − a(L)", [](const State& s) { return scaled(s.value, -1); }}}},

@@ -105,7 +105,9 @@ Catalogue forward_mistakes() {
         {"cost_squared_error", "The cost is the squared error, but the course's is the cross-entropy.",
          "Use the cross-entropy. Its output δ is a − Y, with no further factor.",
          {{Stage::losses, "J = (1/2m) Σ (a − Y)² + penalty",
-           [](const State& s) { return combine(s.a(), s.y, [](double a, double y) { return (a - y) * (a - y) / 2; }); }},
+           [](const State& s) {
+               return combine(s.a(), s.y, [](double a, double y) { return (a - y) * (a - y) / 2; });
+           }},
           {Stage::losses, "J = (1/m) Σ (a − Y)² + penalty",
            [](const State& s) { return combine(s.a(), s.y, [](double a, double y) { return (a - y) * (a - y); }); }}}},
         {"cost_one_term", "The cost counts only the output that should be 1, and not those that should be 0.",

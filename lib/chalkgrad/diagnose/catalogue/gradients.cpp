@@ -29,7 +29,8 @@ Catalogue gradient_mistakes() {
          {{Stage::operand, "Δ(l) = δ(l+1)ᵀ [1 z(l)]", [](const State& s) { return with_bias(s.z()); }}}},
         {"last_example_only", "Only the last example counts.",
          "Add to Δ inside the loop instead of assigning to it, and set it to zero before the loop.",
-         {{Stage::summed_delta, "Δ = δ aᵀ of example m", [](const State& s) { return only_row(s.value, last_row(s)); }}}},
+         {{Stage::summed_delta, "Δ = δ aᵀ of example m",
+           [](const State& s) { return only_row(s.value, last_row(s)); }}}},
         {"first_example_only", "Only the first example counts.",
          "Check that the loop runs over all m examples, and that nothing returns inside it.",
          {{Stage::summed_delta, "Δ = δ aᵀ of example 1", [](const State& s) { return only_row(s.value, 0); }}}},
@@ -44,7 +45,9 @@ Catalogue gradient_mistakes() {
         {"accumulator_not_reset", "Δ still holds the sum from the previous call.",
          "Make Δ a local variable, and set it to zero in every call.",
          {{Stage::sum, "Δ = the previous call's Δ + Σ δ aᵀ",
-           [](const State& s) { return s.earlier_sums.empty() ? s.value : plus_scaled(s.value, s.earlier_sums[s.l], 1); }}}},
+           [](const State& s) {
+               return s.earlier_sums.empty() ? s.value : plus_scaled(s.value, s.earlier_sums[s.l], 1);
+           }}}},
 
         // Scale
         {"not_averaged", "The sum over the examples is not divided by m.",
@@ -109,7 +112,8 @@ Catalogue gradient_mistakes() {
            [](const State& s) { return scaled(s.value, 0.5); }}}},
         {"penalty_doubled", "The gradient's penalty is twice too large.",
          "Add it once, with the factor λ/m: the cost's ½ cancels the 2 from the derivative of Θ².",
-         {{Stage::penalty_term, "D = Δ/m + (2λ/m) [0 Θ(:, 2:end)]", [](const State& s) { return scaled(s.value, 2); }}}},
+         {{Stage::penalty_term, "D = Δ/m + (2λ/m) [0 Θ(:, 2:end)]",
+           [](const State& s) { return scaled(s.value, 2); }}}},
         {"penalty_not_averaged", "The gradient's penalty is not divided by m.",
          "Use λ/m, and add the penalty once, after the loop over the examples.",
          {{Stage::penalty_term, "D = Δ/m + λ [0 Θ(:, 2:end)]", [](const State& s) { return scaled(s.value, s.m); }}}},
@@ -119,7 +123,8 @@ Catalogue gradient_mistakes() {
            [](const State& s) { return scaled(s.value, 1 / s.m); }}}},
         {"penalty_sign", "The gradient's penalty is subtracted instead of added.",
          "Add it. The minus belongs to the step of gradient descent.",
-         {{Stage::penalty_term, "D = Δ/m − (λ/m) [0 Θ(:, 2:end)]", [](const State& s) { return scaled(s.value, -1); }}}},
+         {{Stage::penalty_term, "D = Δ/m − (λ/m) [0 Θ(:, 2:end)]",
+           [](const State& s) { return scaled(s.value, -1); }}}},
 
         // Layout
         {"gradient_order", "The gradient is unrolled in another order than the parameters are rolled.",
