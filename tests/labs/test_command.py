@@ -57,6 +57,13 @@ class Grading(Commands):
             for phrase in phrases:
                 self.assertIn(phrase, form)
 
+    def test_an_unfinished_run_leaves_zero_and_not_the_last_answers_marks(self):
+        results = self.folder / "r.json"
+        results.write_text('{"score": 20}')
+        self.run_command("lab", 3, "--answer", "nowhere.cpp", "--results", results, exit_code=2)
+        self.assertEqual(json.loads(results.read_text())["score"], 0)
+        self.assertIn("stopped before it finished", results.read_text())
+
     def test_a_right_answer_as_windows_saves_it_and_a_browser_names_it(self):
         self.grade({"week 3/lab3 (1).cpp": "\ufeff" + RIGHT.replace("\n", "\r\n"), "__MACOSX/._lab3.cpp": b"\0"}, 20)
 
