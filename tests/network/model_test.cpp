@@ -131,3 +131,15 @@ TEST_CASE("a network too large for memory is refused before any is taken") {
     CHECK(mentions(error_of([] { train({ones({2, 3}), column({0, 1})}, {.hidden = {9'000'000, 9'000'000}}); }),
                    "GB of memory"));
 }
+
+TEST_CASE("full MNIST, from its IDX files, reaches 97.5 %" * doctest::test_suite("slow") *
+          doctest::skip(no_test_data())) {
+    Loaded images = load_dataset(test_data("mnist/train-images-idx3-ubyte.gz"));
+    Model model{{}, images.schema, fit_scaling(images.data.x)};
+    const TrainOptions options{
+        .hidden = {256}, .activation = Activation::relu, .loss = Loss::softmax, .optimizer = Optimizer::adam};
+    model.network = train(scaled(std::move(images.data), model), options).network;
+    const Dataset test = load_dataset_like(model.schema, test_data("mnist/t10k-images-idx3-ubyte.gz")).data;
+    CHECK(test.x.shape() == Shape{10000, 784});
+    CHECK(*evaluate(model, test).accuracy >= 0.975);
+}

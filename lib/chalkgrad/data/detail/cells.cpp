@@ -81,11 +81,8 @@ std::optional<Number> short_decimal(std::string_view text) {
                   decimals == 3 && mark_at <= 3 && text[0] != '0'};
 }
 
-std::optional<Number> magnitude_in(std::string_view text, DecimalMark given) {
-    if (const auto number = short_decimal(text)) {
-        if (given == DecimalMark::automatic || number->mark == DecimalMark::automatic || number->mark == given)
-            return number;
-    }
+// Exponents, many digits, marks between thousands, Inf and NaN.
+std::optional<Number> long_number(std::string_view text, DecimalMark given) {
     const std::size_t whole = leading_digits(text);
     if (whole == 0 && text.find_first_of(".,iInN") != 0) return {};  // not .5, Inf or NaN either
     for (const DecimalMark mark : {DecimalMark::point, DecimalMark::comma}) {
@@ -102,6 +99,14 @@ std::optional<Number> magnitude_in(std::string_view text, DecimalMark given) {
             return Number{*value, marked ? mark : DecimalMark::automatic};
     }
     return {};
+}
+
+std::optional<Number> magnitude_in(std::string_view text, DecimalMark given) {
+    std::optional<Number> number = short_decimal(text);
+    const bool fits =
+        number && (given == DecimalMark::automatic || number->mark == DecimalMark::automatic || number->mark == given);
+    if (!fits) number = long_number(text, given);
+    return number;
 }
 
 }  // namespace

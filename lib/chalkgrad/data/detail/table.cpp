@@ -149,6 +149,11 @@ private:
 
     double cell(std::string_view text, std::size_t j, std::size_t line) {
         Tally& tally = tallies_[j];
+        // Most cells of a table of pixels are one digit.
+        if (text.size() == 1 && text[0] >= '0' && text[0] <= '9') {
+            ++tally.numbers;
+            return text[0] - '0';
+        }
         std::optional<Number> number = number_in(text, options_.decimal);
         if (!number) {
             const std::size_t length = text.size();
