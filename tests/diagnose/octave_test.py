@@ -31,7 +31,7 @@ class Octave(DiagnoseTest):
         self.assertNotIn("sigmoid", str(answer))
 
     def test_right_solutions_are_correct_however_noisy(self):
-        self.expect(self.loops({"J = 0;": "J = 0; disp(rand(100)); warning('x'); save junk.txt J"}), "correct")
+        self.expect(self.loops({"J = 0;": "J = 0; disp(rand(100)); warning('x'); pause; save junk J"}), "correct")
         self.expect(self.matrices({"  m = size": "  X = single(X);\n  m = size"}), "correct", [], "single precision")
         self.expect(self.matrices({"a3) ": "a3 + 1e-7) ", "1 - a3)": "1 - a3 + 1e-7)"}), "correct", [], "epsilon")
 
@@ -39,7 +39,16 @@ class Octave(DiagnoseTest):
         text = changed(EXAMPLE, FIXED | {"  m = size": "  % résumé\n  m = size"}).replace("\n", "\r\n")
         self.expect([self.write("it's $my; file (1).m", text, "latin-1")], "correct")
         self.expect([self.write("marked.m", changed(EXAMPLE, FIXED), "utf-8-sig")], "correct")
-        self.expect([self.write("script.m", "1;\n" + changed(EXAMPLE, FIXED))], "correct")
+        crashing = "1;\n" + changed(EXAMPLE, {"delta2' *": "delta2 *"})
+        self.expect([self.write("nnCostFunction.m", crashing)], "error", [], "nnCostFunction.m, line 18", "transpose")
+        self.write("nnCostFunction.m", changed(EXAMPLE))
+        self.expect([self.write("script.m", "clear all; clc\n" + changed(EXAMPLE, FIXED))], "correct")
+
+    def test_the_course_s_sigmoid_stands_in_only_where_there_is_none(self):
+        file = self.loops({"squash": "sigmoid"})
+        self.expect(file, "correct", [], "no sigmoid.m")
+        self.write("sigmoid.m", "function g = sigmoid(z)\ng = 1 ./ (1 + exp(z));\n")
+        self.expect(file, "wrong")
 
     def test_mistakes_are_named(self):
         both = {"D1 + d2": "d2", "D2 + d3": "d3", "T1(:,1) = 0; T2(:,1) = 0;": ""}
@@ -71,7 +80,7 @@ class Octave(DiagnoseTest):
 
     def test_a_crash_is_explained_with_its_file_and_line(self):
         bias = {"[ones(m, 1) a2] * Theta2'": "a2 * Theta2'"}
-        self.expect(self.matrices(bias), "error", [], "nnCostFunction.m, line 11", "a2 * Theta2'", "bias unit")
+        self.expect(self.matrices(bias, "my copy.m"), "error", [], "my copy.m, line 11", "a2 * Theta2'", "bias unit")
         self.expect(self.matrices({"a3 - Y;": "(a3 - Y;"}), "error", [], "nnCostFunction.m, line 1", "syntax")
         self.expect(self.matrices({"1 ./ (1": "1 / (1"}), "error", [], "line 25", "write ./")
         self.expect(self.matrices({".* sigmoidGradient": "* sigmoidGradient"}), "error", [], "line 16", "write .*")

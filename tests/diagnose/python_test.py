@@ -59,6 +59,12 @@ class Python(DiagnoseTest):
         changes = {SIGMOID: "import absent_too\nfrom utils import sigmoid\n", "eye(num_labels)": "eye(K)"}
         self.expect(self.matrices(changes, "\nK = 2 * 5\n" + TRAINING), "correct", [], "6-8-10")
 
+    def test_a_helper_may_come_from_a_folder_beside_the_file(self):
+        (self.folder / "lib").mkdir()
+        self.write("lib/units.py", "import numpy as np\n" + SIGMOID + TRAINING)
+        self.expect(self.matrices({SIGMOID: "from lib.units import *\n"}), "correct")
+        self.expect(self.matrices({SIGMOID: "import sys\nsys.path.append('lib')\nfrom units import *\n"}), "correct")
+
     def test_a_file_as_people_save_it_is_read(self):
         text = "# résumé\n" + changed("numpy/matrices.py").replace("\n", "\r\n")
         for encoding in ("latin-1", "utf-8-sig", "utf-16"):

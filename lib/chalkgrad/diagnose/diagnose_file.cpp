@@ -23,6 +23,7 @@ std::string_view run_probes_m();
 std::string_view run_probes_py();
 std::string_view octave_runner_m();
 std::string_view python_runner_py();
+std::string_view sigmoid_m();
 }  // namespace detail::embedded
 
 namespace {
@@ -33,6 +34,9 @@ using detail::Process;
 using End = detail::ProcessResult::End;
 
 constexpr std::size_t largest_source = std::size_t{256} << 20U;
+
+// For the copy of a file whose own name Octave cannot call, such as "nnCostFunction (1).m".
+const std::string stand_in_name = "your_file";
 
 bool is_identifier(const std::string& name) {
     const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
@@ -51,8 +55,9 @@ Process octave_process(const fs::path& file, const std::string& source, const fs
         fs::copy_file(entry.path(), copy, ignored);
         fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add, ignored);
     }
-    const std::string name = is_identifier(file.stem().string()) ? file.stem().string() : "your_file";
+    const std::string name = is_identifier(file.stem().string()) ? file.stem().string() : stand_in_name;
     detail::write_file(folder / (name + ".m"), source.substr(source.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    if (!fs::exists(folder / "sigmoid.m")) detail::write_file(folder / "sigmoid.m", embedded::sigmoid_m());
     detail::write_file(folder / "run_probes.m", embedded::run_probes_m());
     detail::write_file(folder / "octave_runner.m", embedded::octave_runner_m());
     return {"octave", {"--no-window-system", "--norc", "--no-history", "--quiet", "octave_runner.m", name}};
@@ -156,6 +161,9 @@ Diagnosis diagnose_file(const fs::path& file, const DiagnoseFileOptions& options
         answers.error = why_it_stopped(process, result);
     }
     Diagnosis diagnosis = judge_answers(sets, answers, options.hints);
+    if (diagnosis.summary.starts_with(stand_in_name + ".m")) {
+        diagnosis.summary.replace(0, stand_in_name.size(), file.stem().string());
+    }
     if (diagnosis.summary.find("has another signature") != std::string::npos)
         diagnosis.next_step = detail::wrapper_advice(is_octave);
     return diagnosis;

@@ -23,6 +23,7 @@ library_sources += embed.process(
   'scripts/python_runner.py',
   'scripts/run_probes.m',
   'scripts/run_probes.py',
+  'scripts/sigmoid.m',
 )
 
 install_headers(

@@ -21,12 +21,13 @@ constexpr std::string_view separators = " \t,;:=[]()";
 
 // "name, line 3: cause", and below it that line of the file if it is at hand.
 std::string located(const fs::path& folder, const std::string& name, std::size_t line, std::string_view cause) {
+    if (line == 0) return fmt::format("{}: {}", name, cause);
     std::string text = fmt::format("{}, line {}: {}", name, line, cause);
     std::error_code ignored;
     if (!fs::is_regular_file(folder / name, ignored)) return text;
     const std::string source = read_file(folder / name, largest_file);
     const std::vector<std::string_view> lines = split_lines(source);
-    return line == 0 || line > lines.size() ? text : fmt::format("{}\n  {}", text, trimmed(lines[line - 1]));
+    return line > lines.size() ? text : fmt::format("{}\n  {}", text, trimmed(lines[line - 1]));
 }
 
 // Octave gives the place of a parse error inside its message: "parse error near line 3 of file /path/name.m".

@@ -2,6 +2,10 @@
 % usage: octave octave_runner.m FILE_WITHOUT_ENDING [FUNCTION [GRADIENT_FUNCTION]]
 1;
 
+% Nobody is there to press a key.
+function pause(varargin), end
+function keyboard(varargin), end
+
 % A script has no arguments to count.
 function yes = is_script(file)
   try
@@ -18,15 +22,29 @@ function yes = has_the_signature(name)
 end
 
 function names = functions_in(text)
-  text(text > 127) = ' ';
   found = regexp(text, '^[ \t]*function[\s\[](?:[^=(]*=)?[\s.]*(\w+)', 'tokens', 'lineanchors');
   names = [{}, found{:}];
 end
 
+% A file would hide the script's function of the same name, so its copy goes, and the script gets another name. A
+% `clear` at its top is taken out, as that would remove the functions here too.
+function source_as_script(file, text)
+  first_function = regexp(text, '^[ \t]*function', 'once', 'lineanchors');
+  top = regexprep(text(1:first_function - 1), '\<clear\>[^;,\n]*', '1');
+  cellfun(@(name) delete([name '.m']), [{file}, functions_in(text)]);
+  out = fopen('your_file.m', 'w');
+  fwrite(out, ['1; ' top text(first_function:end)]);
+  fclose(out);
+  clear('-functions', file);
+  rehash();
+  source('your_file.m');
+end
+
 % Makes the wanted functions callable, and returns the names to call them by. Octave knows a file's first function by
 % the file's name, and its later ones only if the file is a script.
-function names = prepare(file, names)
+function names = callable_names(file, names)
   text = fileread([file '.m']);
+  text(text > 127) = ' ';
   declared = functions_in(text);
   script = is_script(file);
   if isempty(names)
@@ -37,14 +55,8 @@ function names = prepare(file, names)
     names = {'nnCostFunction'};
     if ~ismember(names, declared), error('There is no function nnCostFunction in %s.m.', file); end
   end
-  if script && any(ismember(names, declared))
-    source([file '.m']);
-  elseif any(ismember(names, declared(2:end)))
-    out = fopen([file '.m'], 'w');
-    fwrite(out, ['1; ' text]);
-    fclose(out);
-    clear('-functions', file);
-    source([file '.m']);
+  if any(ismember(names, declared(2 - script:end)))
+    source_as_script(file, text);
   elseif ~isempty(declared)
     names(strcmp(names, declared{1})) = {file};
   end
@@ -58,9 +70,11 @@ function f = handle_of(name_of_function)
   f = str2func(name_of_function);
 end
 
+answers = fullfile(pwd, 'answers.txt');
+addpath(pwd);
 try
   words = argv();
-  names = prepare(words{1}, words(2:end));
+  names = callable_names(words{1}, words(2:end));
   first = handle_of(names{1});
   if numel(names) == 2
     second = handle_of(names{2});
@@ -71,10 +85,10 @@ try
   else
     run_probes(first);
   end
-  out = fopen('answers.txt', 'a');
+  out = fopen(answers, 'a');
   fprintf(out, 'end\n');
 catch problem
-  out = fopen('answers.txt', 'w');
+  out = fopen(answers, 'w');
   fprintf(out, 'version 1\nend\nerror %s\n', strrep(strtrim(problem.message), "\n", "\nerror "));
 end
 fclose(out);

@@ -65,6 +65,8 @@ def sources_in(path: Path) -> list[tuple[str, str]]:
 
 
 def parse(name: str, source: str) -> ast.Module:
+    if "\0" in source:
+        raise Unusable(f"{os.path.basename(name)} is not a text file.")
     linecache.cache[name] = (len(source), None, [line + "\n" for line in re.split(r"\r\n?|\n", source)], name)
     try:
         return ast.parse(source, name)
@@ -246,7 +248,7 @@ def main(seconds: str, file: str, *wanted: str) -> None:
     os.environ["MPLBACKEND"] = "Agg"
     sys.argv = [file]
     sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), OwnModules(student.path.parent))
-    sys.path.append(".")
+    sys.path.append(str(student.path.parent))
     signal.signal(signal.SIGALRM, raise_out_of_time)
     signal.setitimer(signal.ITIMER_REAL, float(seconds))
     ending = ""
