@@ -10,6 +10,7 @@ matio = compiler.find_library('matio', has_headers: ['matio.h'])
 library_dependencies = [
   xtensor,
   fmt,
+  json,
   matio,
   dependency('openblas', include_type: 'system'),
   dependency('openmp'),
@@ -19,12 +20,14 @@ library_dependencies = [
 ]
 
 # Without HAVE_CBLAS, xtensor-blas skips BLAS. The two maths flags change no result: they let loops with sqrt or with
-# a choice in them use vector instructions.
+# a choice in them use vector instructions. The others save calls, which are most of the work on a small array.
 library_arguments = ['-DHAVE_CBLAS=1'] + compiler.get_supported_arguments(
   '-fno-math-errno',
   '-fno-trapping-math',
   '-fno-semantic-interposition',
   '-fvisibility-inlines-hidden',
+  '-fno-tree-loop-distribute-patterns',
+  '-fno-plt',
 )
 if get_option('native')
   library_arguments += compiler.get_supported_arguments('-march=native', '-mprefer-vector-width=512')
@@ -36,22 +39,37 @@ endif
 
 embed = generator(python, output: '@PLAINNAME@.cpp', arguments: [meson.current_source_dir() / 'embed.py', '@INPUT@', '@OUTPUT@'])
 
-# Each folder adds its sources to this list, and installs the headers that are for users.
+# Each folder adds its sources to these lists, and installs the headers that are for users. Only the hot ones, where
+# the time goes, are fully optimised: the others then compile in half the time.
+hot_sources = []
 library_sources = []
 subdir('chalkgrad')
 
+hot_options = []
+other_options = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
+if meson.is_subproject()
+  # In someone else's project it is fast even if theirs is a debug build, and it does not add to their warnings.
+  quiet = ['debug=false', 'warning_level=0', 'werror=false']
+  hot_options = quiet + ['optimization=3']
+  other_options = quiet + ['optimization=1']
+endif
+
 library_includes = include_directories('.')
+library_settings = {
+  'include_directories': library_includes,
+  'cpp_args': library_arguments,
+  'cpp_pch': 'pch/library.hpp',
+  'dependencies': library_dependencies,
+}
+hot_part = static_library('hot', hot_sources, override_options: hot_options, kwargs: library_settings)
+other_part = static_library('other', library_sources, override_options: other_options, kwargs: library_settings)
 libchalkgrad = shared_library(
   'chalkgrad',
-  library_sources,
-  include_directories: library_includes,
-  cpp_args: library_arguments,
-  cpp_pch: 'pch/library.hpp',
+  # Where both parts have a copy of a template, the first one's is kept.
+  link_whole: [hot_part, other_part],
   # The library keeps its own optimised copies of templates, even in a program that was built without optimisation.
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   dependencies: library_dependencies,
-  # In someone else's project it is fast even if theirs is a debug build, and it does not add to their warnings.
-  override_options: meson.is_subproject() ? ['optimization=2', 'debug=false', 'warning_level=0', 'werror=false'] : [],
   version: meson.project_version(),
   install: true,
 )

@@ -151,17 +151,22 @@ void print_result(const TrainArguments& arguments, const Split& parts, const Res
 Exit train_and_score(const TrainArguments& arguments) {
     const TrainOptions& options = arguments.network;
     Prepared prepared = prepare(arguments);
-    const Split& parts = prepared.parts;
+    Split& parts = prepared.parts;
     Model& model = prepared.model;
     if (!arguments.json) fmt::print("{}\n", prepared.summary);
     std::fflush(stdout);
 
-    Result result{train_with_progress(scaled(parts.train, model), options), {}, {}};
+    // The features are scaled in place, because a copy of a large set may not fit beside the blocks made from it.
+    Tensor targets = parts.train.y;
+    parts.train = scaled(std::move(parts.train), model);
+    Result result{train_with_progress(parts.train, options), {}, {}};
+    parts.train.y = std::move(targets);
     model.network = result.training.network;
     if (!arguments.model.empty()) save_model(model, arguments.model);
-    result.on_train = evaluate(model, parts.train, 0, options.threads);
+    result.on_train = evaluate({model.network, model.schema, {}, model.target_scaling}, parts.train, 0, options.threads);
     if (parts.test.x.shape(0) > 0) result.on_test = evaluate(model, parts.test, 0, options.threads);
     if (!arguments.report.empty()) {
+        parts.train.x = unscaled(std::move(parts.train.x), model.feature_scaling);
         const std::string title = std::filesystem::path(arguments.data.source).filename();
         save(report_page(result.training, parts, options, {title, model.feature_scaling, model.target_scaling}),
              arguments.report);

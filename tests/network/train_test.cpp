@@ -126,6 +126,18 @@ TEST_CASE("the digits are the course's matrix") {
     CHECK(std::abs(total(parts.train.x) + total(parts.test.x) - total(data.x)) < 1e-7);
 }
 
+TEST_CASE("both parts of a split are shuffled, so that their first rows are a fair sample") {
+    // In a random order of two equal classes, neighbours agree about half of the time.
+    Dataset data{zeros({200, 1}), zeros({200, 1}), {"a", "b"}};
+    for (std::size_t i = 0; i < 100; ++i) data.y(i, 0) = 1;
+    double alike = 0;
+    for (std::uint64_t seed = 1; seed <= 400; ++seed) {
+        const Split parts = split(data, 0.2, seed);
+        alike += (parts.train.y(0, 0) == parts.train.y(1, 0) ? 1 : 0) + (parts.test.y(38, 0) == parts.test.y(39, 0) ? 1 : 0);
+    }
+    CHECK(std::abs(alike / 800 - 0.5) < 0.07);
+}
+
 TEST_CASE("held-out accuracy on the digits reaches the course's" * doctest::test_suite("slow")) {
     const double defaults = mean_held_out_accuracy({});
     const double with_lbfgs = mean_held_out_accuracy({.optimizer = Optimizer::lbfgs, .iterations = 100});

@@ -1,4 +1,4 @@
-library_sources += files(
+hot_sources += files(
   'deltas.cpp',
   'network.cpp',
 )

@@ -11,6 +11,15 @@
 #include "chalkgrad/tensor/rearrange.hpp"
 
 namespace chalkgrad {
+namespace {
+
+Indices shuffled(const Indices& rows, Random& random) {
+    Indices result = random.permutation(rows.size());
+    for (std::size_t& i : result) i = rows[i];
+    return result;
+}
+
+}  // namespace
 
 Indices classes_of(const Tensor& y) {
     if (y.dimension() != 2 || y.shape(1) != 1) return largest_in_rows(y);
@@ -43,7 +52,8 @@ Split split(const Dataset& data, double test_fraction, std::uint64_t seed) {
         (wanted > 0 ? test : train).push_back(i);
         if (wanted > 0) --wanted;
     }
-    return {subset(data, train), subset(data, test)};
+    // So far, the training part would start with the classes that were first to fill their share of the test part.
+    return {subset(data, shuffled(train, random)), subset(data, shuffled(test, random))};
 }
 
 }  // namespace chalkgrad

@@ -1,4 +1,4 @@
-library_sources += files(
+hot_sources += files(
   'blockwise.cpp',
   'conjugate_gradient.cpp',
   'detail/blocks.cpp',

@@ -1,4 +1,4 @@
-library_sources += files(
+hot_sources += files(
   'detail/axes.cpp',
   'detail/entrywise.cpp',
   'detail/operand_error.cpp',

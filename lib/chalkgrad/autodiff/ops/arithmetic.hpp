@@ -21,7 +21,7 @@ concept IsOperand = IsNode<T> || std::is_arithmetic_v<std::remove_cvref_t<T>> ||
 template <class A, class B>
 concept NodeOperands = IsOperand<A> && IsOperand<B> && (IsNode<A> || IsNode<B>);
 
-inline const Node& as_node(const Node& node) { return node; }
+inline Node as_node(Node node) { return node; }
 inline Node as_node(const Tensor& constant) { return Node{constant}; }
 
 Node add(const Node& a, const Node& b);
