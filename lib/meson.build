@@ -32,9 +32,12 @@ library_arguments = ['-DHAVE_CBLAS=1'] + compiler.get_supported_arguments(
 if get_option('native')
   library_arguments += compiler.get_supported_arguments('-march=native', '-mprefer-vector-width=512')
 endif
-if compiler.get_id() == 'gcc' and compiler.version().version_compare('<13')
-  # This compiler warns, wrongly, about its own AVX-512 headers and about fmt 9.
-  library_arguments += ['-Wno-maybe-uninitialized', '-Wno-uninitialized', '-Wno-stringop-overflow']
+if compiler.get_id() == 'gcc'
+  # It warns, wrongly, about moving a std::optional; before version 13, also about its AVX-512 headers and about fmt 9.
+  library_arguments += '-Wno-maybe-uninitialized'
+  if compiler.version().version_compare('<13')
+    library_arguments += ['-Wno-uninitialized', '-Wno-stringop-overflow']
+  endif
 endif
 
 embed = generator(python, output: '@PLAINNAME@.cpp', arguments: [meson.current_source_dir() / 'embed.py', '@INPUT@', '@OUTPUT@'])
