@@ -43,7 +43,10 @@ Exit parse_and_run(const std::vector<Subcommand>& subcommands, int argc, char** 
         return Exit::success;
     } catch (const CLI::ParseError& error) {
         const std::string chosen = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
-        return complain(fmt::format("{}. See chalkgrad {}--help.", error.what(), chosen));
+        // Some versions of CLI11 put the command's name in front, as complain does.
+        std::string message = error.what();
+        if (message.starts_with("chalkgrad: ")) message.erase(0, message.find(' ') + 1);
+        return complain(fmt::format("{}. See chalkgrad {}--help.", message, chosen));
     }
     for (std::size_t i = 0; i < subcommands.size(); ++i) {
         if (app.got_subcommand(subcommands[i].name)) return actions[i]();

@@ -63,7 +63,7 @@ Exit score_model(const EvaluateArguments& arguments) {
     const Model model = load_model(arguments.model);
     Loaded loaded = load_dataset_like(model.schema, arguments.data.source, arguments.data.options);
     const std::string summary = fmt::format("{}; {}.", loaded.summary, scaling_in_words(model));
-    const Score score = evaluate(model, std::move(loaded.data), arguments.lambda, arguments.threads);
+    const Score score = evaluate(model, loaded.data, arguments.lambda, arguments.threads);
     if (arguments.json) {
         print_json({{"summary", summary},
                     {"examples", loaded.rows.size()},

@@ -163,7 +163,8 @@ Exit train_and_score(const TrainArguments& arguments) {
     parts.train.y = std::move(targets);
     model.network = result.training.network;
     if (!arguments.model.empty()) save_model(model, arguments.model);
-    result.on_train = evaluate({model.network, model.schema, {}, model.target_scaling}, parts.train, 0, options.threads);
+    result.on_train =
+        evaluate({model.network, model.schema, {}, model.target_scaling}, parts.train, 0, options.threads);
     if (parts.test.x.shape(0) > 0) result.on_test = evaluate(model, parts.test, 0, options.threads);
     if (!arguments.report.empty()) {
         parts.train.x = unscaled(std::move(parts.train.x), model.feature_scaling);

@@ -8,6 +8,7 @@ long and prints the median time.
 
 import argparse
 import itertools
+import os
 import statistics
 import subprocess
 import sys
@@ -101,7 +102,8 @@ def main():
     arguments = parser.parse_args()
     contender = arguments.build / "tests/bench/contender"
 
-    rate = float(subprocess.check_output([contender, "dgemm"]))
+    # OpenBLAS then says which processor's kernels it uses.
+    rate = float(subprocess.check_output([contender, "dgemm"], env=os.environ | {"OPENBLAS_VERBOSE": "2"}))
     print(", ".join(f"{package} {version(package)}" for package in ["numpy", "torch", "jax"]))
     print(f"Milliseconds for one cost and gradient. The bound is the matrix products at {rate / 1e9:.0f} GFLOP/s.\n")
     print("".join(f"{heading:>10}" for heading in ["workload", *OURS, *PEERS, "bound", "speed-up", "peak MB"]))
@@ -116,7 +118,9 @@ def main():
     seconds, _ = whole_process([arguments.build / "lib/cli/chalkgrad", "train", "digits"], arguments.rounds)
     print(f"chalkgrad train digits, the whole process: {seconds:.2f} s")
     seconds, megabytes = whole_process([contender, "chain"], arguments.rounds)
-    print(f"A chain of a million additions, built, differentiated and freed: {seconds:.2f} s, {float(megabytes):.0f} MB")
+    print(
+        f"A chain of a million additions, built, differentiated and freed: {seconds:.2f} s, {float(megabytes):.0f} MB"
+    )
 
 
 if __name__ == "__main__":

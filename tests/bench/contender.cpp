@@ -9,6 +9,8 @@
 #include <iostream>
 #include <thread>
 
+#include "chalkgrad/tensor/detail/parallel.hpp"
+
 using namespace chalkgrad;
 
 namespace {
@@ -59,11 +61,8 @@ double dgemm_rate() {
     const Tensor a = Random(1).uniform({n, n}, -1, 1);
     const std::size_t cores = std::thread::hardware_concurrency();
     double best = HUGE_VAL;
-    for (int attempt = 0; attempt < 20; ++attempt) {
-        best = std::min(best, seconds_for([&] {
-                            std::vector<std::jthread> team(cores);
-                            for (std::jthread& member : team) member = std::jthread([&] { matmul(a, a); });
-                        }));
+    for (int attempt = 0; attempt < 60; ++attempt) {
+        best = std::min(best, seconds_for([&] { detail::in_parallel(cores, cores, [&](auto) { matmul(a, a); }); }));
     }
     return static_cast<double>(cores * 2 * n * n * n) / best;
 }

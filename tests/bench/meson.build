@@ -1,1 +1,1 @@
-executable('contender', 'contender.cpp', dependencies: [chalkgrad_dep, dependency('threads')], build_by_default: false)
+executable('contender', 'contender.cpp', dependencies: chalkgrad_dep, build_by_default: false)

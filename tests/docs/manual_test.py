@@ -65,7 +65,10 @@ class Manual(CommandTest):
     def test_the_reference_names_every_public_function_and_type(self):
         reference = read("docs/api.md")
         for header in (ROOT / "lib/chalkgrad").rglob("*.hpp"):
-            if header.name not in re.findall(r"\w+\.hpp", read("lib/chalkgrad/chalkgrad.hpp")) and header.parent.name != "ops":
+            if (
+                header.name not in re.findall(r"\w+\.hpp", read("lib/chalkgrad/chalkgrad.hpp"))
+                and header.parent.name != "ops"
+            ):
                 continue
             if {"detail", "catalogue"} & set(header.relative_to(ROOT).parts):
                 continue

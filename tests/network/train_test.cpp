@@ -133,7 +133,8 @@ TEST_CASE("both parts of a split are shuffled, so that their first rows are a fa
     double alike = 0;
     for (std::uint64_t seed = 1; seed <= 400; ++seed) {
         const Split parts = split(data, 0.2, seed);
-        alike += (parts.train.y(0, 0) == parts.train.y(1, 0) ? 1 : 0) + (parts.test.y(38, 0) == parts.test.y(39, 0) ? 1 : 0);
+        alike +=
+            (parts.train.y(0, 0) == parts.train.y(1, 0) ? 1 : 0) + (parts.test.y(38, 0) == parts.test.y(39, 0) ? 1 : 0);
     }
     CHECK(std::abs(alike / 800 - 0.5) < 0.07);
 }

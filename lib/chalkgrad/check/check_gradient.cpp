@@ -49,7 +49,7 @@ std::vector<Direction> directions_in(const detail::Part& part, std::size_t count
     return directions;
 }
 
-detail::Line line_along(const Direction& direction, const Cost& cost, const Tensor& parameters) {
+detail::CostOnLine line_along(const Direction& direction, const Cost& cost, const Tensor& parameters) {
     return [&](double t) {
         Tensor moved = parameters;
         for (std::size_t i = 0; const double entry : direction.entries) moved.flat(direction.begin + i++) += t * entry;
@@ -206,7 +206,7 @@ GradientCheck check_gradient(const Objective& objective, const Tensor& parameter
         for (const Direction& direction : directions[i]) {
             const double claimed = std::inner_product(direction.entries.begin(), direction.entries.end(),
                                                       here.gradient.data() + direction.begin, 0.0);
-            const detail::Line line = line_along(direction, cost, parameters);
+            const detail::CostOnLine line = line_along(direction, cost, parameters);
             measured[i].push_back({direction, detail::judge_slope(line, claimed, cost_here, noise, options.step)});
             everything.push_back(measured[i].back());
             if (options.on_progress) options.on_progress(everything.size(), count);

@@ -1,5 +1,6 @@
 #include "chalkgrad/network/model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "chalkgrad/network/network_objective.hpp"
@@ -38,13 +39,25 @@ Tensor predict(const Model& model, Tensor x, std::size_t threads) {
     return unscaled(predict(model.network, scaled(std::move(x), model.feature_scaling), threads), model.target_scaling);
 }
 
-Score evaluate(const Model& model, Dataset data, double lambda, std::size_t threads) {
+// A part at a time, so that no second copy of a large data set is made.
+Score evaluate(const Model& model, const Dataset& data, double lambda, std::size_t threads) {
+    constexpr std::size_t part_rows = 4096;
     const Network& network = model.network;
-    const Tensor y = data.y;
-    data = scaled(std::move(data), model);
-    const Cost cost = network_cost(network, data.x, data.y, {.lambda = lambda, .threads = threads});
-    Score score{.cost = cost(unroll(network.thetas))};
-    const Tensor outputs = unscaled(predict(network, data.x, threads), model.target_scaling);
+    const Tensor& y = data.y;
+    detail::require_fit(network, data.x, y, lambda);
+    const std::size_t m = y.shape(0);
+    Score score;
+    Tensor outputs = Tensor::from_shape(y.shape());
+    for (std::size_t begin = 0; begin < m; begin += part_rows) {
+        const std::size_t end = std::min(m, begin + part_rows);
+        const Dataset part = scaled({slice(data.x, 0, begin, end), slice(y, 0, begin, end)}, model);
+        // With this share of λ, each part's cost has the whole's penalty, λ/2m.
+        const double share = static_cast<double>(end - begin) / static_cast<double>(m);
+        const Cost cost = network_cost(network, part.x, part.y, {.lambda = share * lambda, .threads = threads});
+        score.cost += share * cost(unroll(network.thetas));
+        const Tensor predicted = unscaled(predict(network, part.x, threads), model.target_scaling);
+        std::ranges::copy(predicted.storage(), &outputs(begin, 0));
+    }
     if (data.classes.empty() && network.loss == Loss::squared_error) {
         score_regression(outputs, y, score);
     } else {

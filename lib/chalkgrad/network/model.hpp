@@ -38,6 +38,6 @@ struct Score {
 };
 
 /// Scores a model on data that is not yet scaled; the cost has the penalty of this λ.
-Score evaluate(const Model& model, Dataset data, double lambda = 0, std::size_t threads = 0);
+Score evaluate(const Model& model, const Dataset& data, double lambda = 0, std::size_t threads = 0);
 
 }  // namespace chalkgrad

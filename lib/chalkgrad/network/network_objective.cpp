@@ -43,7 +43,8 @@ void add_pass(const by_hand::Pass& pass, double factor, detail::Tally& tally) {
     for (std::size_t l = 0; l < pass.gradients.size(); ++l) tally.gradients[l].as_shaped.add(pass.gradients[l], factor);
 }
 
-detail::Method by_deltas(const Network& network, const Tensor& x, const Tensor& y, const NetworkCostOptions& options) {
+detail::BlockMethod by_deltas(const Network& network, const Tensor& x, const Tensor& y,
+                              const NetworkCostOptions& options) {
     detail::require_fit(network, x, y, options.lambda);
     const std::vector<Shape> shapes = shapes_of(network.thetas);
     const auto prepare = [shapes, activation = network.activation, loss = network.loss, lambda = options.lambda,
@@ -76,7 +77,7 @@ Cost network_cost(const Network& network, const Tensor& x, const Tensor& y, cons
 
 BatchObjective network_batches(const Network& network, Tensor x, Tensor y, const NetworkCostOptions& options) {
     if (options.gradient_by == GradientBy::hand) {
-        detail::Method method = by_deltas(network, x, y, options);
+        detail::BlockMethod method = by_deltas(network, x, y, options);
         return detail::over_chosen_rows(std::move(method), std::move(x), std::move(y));
     }
     Blockwise cost = by_graph(network, x, y, options);

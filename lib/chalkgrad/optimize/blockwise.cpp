@@ -5,7 +5,7 @@
 namespace chalkgrad {
 namespace {
 
-detail::Method by_autodiff(Blockwise cost, bool has_gradient) {
+detail::BlockMethod by_autodiff(Blockwise cost, bool has_gradient) {
     if (!cost.loss) throw Error("A Blockwise cost needs its loss function.");
     const auto method = cost.fixed_graph ? detail::by_replaying : detail::by_building;
     return method(std::move(cost), has_gradient);

@@ -18,7 +18,7 @@ struct Difference {
     double rounding;  // a generous bound on the rounding error in `central`
 };
 
-Difference difference_at(const Line& line, double cost, double noise, double step) {
+Difference difference_at(const CostOnLine& line, double cost, double noise, double step) {
     const double right = (line(step) - cost) / step;
     const double left = (cost - line(-step)) / step;
     return {step, (right + left) / 2, right - left, 4 * noise / step};
@@ -26,7 +26,7 @@ Difference difference_at(const Line& line, double cost, double noise, double ste
 
 // Zooms in, again and again, on the piece of [−reach, reach] whose rise is least like its neighbours'. A smooth cost
 // looks ever straighter, and a kink's share shrinks with the piece, but a jump keeps its height.
-double highest_jump(const Line& line, double reach) {
+double highest_jump(const CostOnLine& line, double reach) {
     constexpr std::size_t pieces = 16;
     double begin = -reach;
     double width = 2 * reach;
@@ -52,7 +52,7 @@ double highest_jump(const Line& line, double reach) {
 
 // Over so short a way the true cost is a cubic, whose fourth differences vanish; what is left of them is rounding,
 // with 70 times its variance. The points lie to one side, so that a kink at t = 0 does not count as noise.
-double measure_noise(const Line& line, double cost) {
+double measure_noise(const CostOnLine& line, double cost) {
     constexpr double spacing = 1e-7;
     std::vector<double> values(16);
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = line(static_cast<double>(i + 1) * spacing);
@@ -69,7 +69,7 @@ double measure_noise(const Line& line, double cost) {
 // The error of a central difference falls 16-fold when the step is quartered, but a wrong gradient stays as wrong. So
 // the step shrinks until the two agree, or until the disagreement has twice stood far above all that still changes.
 // The gap between the one-sided slopes shrinks with the step too, unless there is a kink.
-Slope judge_slope(const Line& line, double claimed, double cost, double noise, double step) {
+Slope judge_slope(const CostOnLine& line, double claimed, double cost, double noise, double step) {
     constexpr double close_enough = 1e-7;
     constexpr int most_steps = 7;
     Difference now = difference_at(line, cost, noise, step);
@@ -106,7 +106,7 @@ Slope judge_slope(const Line& line, double claimed, double cost, double noise, d
 
 // log(1 − a) for a within a few last digits of 1 is such a staircase: flat between jumps, so that every short step
 // misses the same part of the slope, just as if the gradient were wrong.
-bool stairs_could_hide(const Line& line, double slope, double noise) {
+bool stairs_could_hide(const CostOnLine& line, double slope, double noise) {
     for (int power = -7; power <= 0; ++power) {
         const double reach = std::pow(10, power);
         const double jump = highest_jump(line, reach);

@@ -6,10 +6,10 @@
 namespace chalkgrad::detail {
 
 /// The cost along a straight line through the parameters, which are at t = 0.
-using Line = std::function<double(double t)>;
+using CostOnLine = std::function<double(double t)>;
 
 /// The typical rounding error in the cost's values.
-double measure_noise(const Line& line, double cost);
+double measure_noise(const CostOnLine& line, double cost);
 
 struct Slope {
     enum class Finding { unrefuted, wrong, kink };
@@ -22,9 +22,9 @@ struct Slope {
 };
 
 /// Compares a claimed slope at t = 0, where the cost is `cost`, with central differences from `step` downwards.
-Slope judge_slope(const Line& line, double claimed, double cost, double noise, double step);
+Slope judge_slope(const CostOnLine& line, double claimed, double cost, double noise, double step);
 
 /// Whether the cost along the line is a staircase, with stairs high enough to hide this much slope.
-bool stairs_could_hide(const Line& line, double slope, double noise);
+bool stairs_could_hide(const CostOnLine& line, double slope, double noise);
 
 }  // namespace chalkgrad::detail

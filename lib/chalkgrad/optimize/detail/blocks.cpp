@@ -61,7 +61,7 @@ void keep_freed_memory() {
 #endif
 }
 
-Evaluation evaluate(const Method& method, const Plan& plan, const Tensor& parameters,
+Evaluation evaluate(const BlockMethod& method, const Plan& plan, const Tensor& parameters,
                     const std::function<Block(std::size_t)>& block) {
     keep_freed_memory();
     const Work work = method.prepare(parameters, static_cast<double>(plan.rows));
@@ -80,7 +80,7 @@ Evaluation evaluate(const Method& method, const Plan& plan, const Tensor& parame
 
 }  // namespace
 
-Objective over_all_rows(Method method, const Tensor& x, const Tensor& y) {
+Objective over_all_rows(BlockMethod method, const Tensor& x, const Tensor& y) {
     require_same_rows(x, y);
     const Plan plan(x.shape(0), method.shapes);
     std::vector<Block> blocks;
@@ -94,7 +94,7 @@ Objective over_all_rows(Method method, const Tensor& x, const Tensor& y) {
     };
 }
 
-BatchObjective over_chosen_rows(Method method, Tensor x, Tensor y) {
+BatchObjective over_chosen_rows(BlockMethod method, Tensor x, Tensor y) {
     require_same_rows(x, y);
     // As Nodes, so that copies of the objective share the data.
     const Block all{Node{std::move(x)}, Node{std::move(y)}};

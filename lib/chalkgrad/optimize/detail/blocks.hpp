@@ -16,7 +16,7 @@ struct Work {
 };
 
 /// A way to compute a Blockwise cost: given the unrolled parameters and m, it prepares what all blocks share.
-struct Method {
+struct BlockMethod {
     std::vector<Shape> shapes;
     std::function<Work(const Tensor& parameters, double m)> prepare;
     std::size_t threads = 0;
@@ -24,9 +24,9 @@ struct Method {
 };
 
 /// The method over all rows of x and y, which are cut into blocks once.
-Objective over_all_rows(Method method, const Tensor& x, const Tensor& y);
+Objective over_all_rows(BlockMethod method, const Tensor& x, const Tensor& y);
 
 /// The method over the rows chosen at each call.
-BatchObjective over_chosen_rows(Method method, Tensor x, Tensor y);
+BatchObjective over_chosen_rows(BlockMethod method, Tensor x, Tensor y);
 
 }  // namespace chalkgrad::detail

@@ -84,7 +84,7 @@ Node penalty_of(const Blockwise& cost, const std::vector<Node>& parameters) {
     throw Error("The penalty is " + to_text(penalty.shape()) + ", but it must be one number. Take its sum.");
 }
 
-Method by_building(Blockwise cost, bool has_gradient) {
+BlockMethod by_building(Blockwise cost, bool has_gradient) {
     const auto shared = std::make_shared<const Blockwise>(std::move(cost));
     const auto prepare = [shared, has_gradient](const Tensor& unrolled, double m) {
         const std::vector<Node> parameters = parameters_from(reversed_leaves(unrolled, shared->shapes));

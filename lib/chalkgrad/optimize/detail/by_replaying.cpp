@@ -107,7 +107,7 @@ private:
 
 }  // namespace
 
-Method by_replaying(Blockwise cost, bool has_gradient) {
+BlockMethod by_replaying(Blockwise cost, bool has_gradient) {
     const auto recordings = std::make_shared<Recordings>(std::move(cost), has_gradient);
     const auto prepare = [recordings](const Tensor& unrolled, double m) {
         const Nodes leaves = reversed_leaves(unrolled, recordings->cost().shapes);

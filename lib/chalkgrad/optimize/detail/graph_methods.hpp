@@ -6,10 +6,10 @@
 namespace chalkgrad::detail {
 
 /// Builds and differentiates each block's graph anew.
-Method by_building(Blockwise cost, bool has_gradient);
+BlockMethod by_building(Blockwise cost, bool has_gradient);
 
 /// Builds and differentiates one graph for each size of block, and replays it for the others.
-Method by_replaying(Blockwise cost, bool has_gradient);
+BlockMethod by_replaying(Blockwise cost, bool has_gradient);
 
 /// A leaf for each parameter, with its axes reversed: Θᵀ has its entries in the order of the unrolled Θ.
 std::vector<Node> reversed_leaves(const Tensor& unrolled, const std::vector<Shape>& shapes);

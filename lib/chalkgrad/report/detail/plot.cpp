@@ -64,7 +64,7 @@ Legend lay_out(const std::vector<LegendEntry>& entries) {
 // The bound keeps the length of an axis finite.
 bool has_place(double value, bool logarithmic) { return std::abs(value) < 1e300 && (!logarithmic || value > 0); }
 
-Scale::Scale(const std::vector<double>& values, bool logarithmic) : logarithmic_(logarithmic) {
+AxisScale::AxisScale(const std::vector<double>& values, bool logarithmic) : logarithmic_(logarithmic) {
     if (values.empty()) return;
     const auto [least, greatest] = std::ranges::minmax(values);
     whole_numbers_ = std::ranges::all_of(values, [](double value) { return value == std::round(value); });
@@ -78,16 +78,16 @@ Scale::Scale(const std::vector<double>& values, bool logarithmic) : logarithmic_
     high_ += margin;
 }
 
-double Scale::fraction(double value) const {
+double AxisScale::fraction(double value) const {
     return ((logarithmic_ ? std::log10(value) : value) - low_) / (high_ - low_);
 }
 
-double Scale::value(double fraction) const {
+double AxisScale::value(double fraction) const {
     const double along = low_ + fraction * (high_ - low_);
     return logarithmic_ ? std::pow(10.0, along) : along;
 }
 
-std::vector<Scale::Tick> Scale::even_ticks(double most) const {
+std::vector<AxisScale::Tick> AxisScale::even_ticks(double most) const {
     const double first = value(0);
     const double last = value(1);
     const double step = std::max(round_step((last - first) / most), whole_numbers_ ? 1.0 : 0.0);
@@ -100,7 +100,7 @@ std::vector<Scale::Tick> Scale::even_ticks(double most) const {
     return ticks;
 }
 
-std::vector<Scale::Tick> Scale::ticks(double most) const {
+std::vector<AxisScale::Tick> AxisScale::ticks(double most) const {
     const double decades = high_ - low_;
     if (!logarithmic_ || decades < 0.8) return even_ticks(most);
     const long step = std::lround(std::max(1.0, round_step(decades / (most + 1))));

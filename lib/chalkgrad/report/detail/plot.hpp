@@ -17,14 +17,14 @@ struct Point {
 bool has_place(double value, bool logarithmic);
 
 /// An axis that reaches a little beyond some values.
-class Scale {
+class AxisScale {
 public:
     struct Tick {
         double fraction;
         std::string label;
     };
 
-    Scale(const std::vector<double>& values, bool logarithmic);
+    AxisScale(const std::vector<double>& values, bool logarithmic);
 
     /// How far along the axis a value lies, from 0 to 1.
     [[nodiscard]] double fraction(double value) const;
@@ -65,8 +65,8 @@ struct Plot {
     static constexpr double height = 260;
 
     Axes axes;
-    Scale x;
-    Scale y;
+    AxisScale x;
+    AxisScale y;
 
     [[nodiscard]] Point place(double x_value, double y_value) const {
         return {width * x.fraction(x_value), height * (1 - y.fraction(y_value))};
