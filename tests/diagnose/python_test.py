@@ -67,8 +67,9 @@ class Python(DiagnoseTest):
 
     def test_a_file_as_people_save_it_is_read(self):
         text = "# résumé\n" + changed("numpy/matrices.py").replace("\n", "\r\n")
-        for encoding in ("latin-1", "utf-8-sig", "utf-16"):
+        for encoding in ("latin-1", "utf-8-sig"):
             self.expect(self.file(text, "it's $my; file.py", encoding), "correct")
+        self.expect(self.file(text, "wide.py", "utf-16"), "error", [], "wide.py", "Save it as UTF-8")
 
     def test_a_notebook_may_have_magics_broken_cells_and_later_helpers(self):
         function = changed("numpy/matrices.py", {SIGMOID: ""})

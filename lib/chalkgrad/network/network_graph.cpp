@@ -67,6 +67,7 @@ NetworkGraph network_graph(const Network& network, const Tensor& x, const Tensor
     const Node m{static_cast<double>(x.shape(0)), "m"};
     const Node strength{lambda, "lambda"};
     std::vector<Node> thetas;
+    thetas.reserve(network.thetas.size());
     for (const Tensor& theta : network.thetas) thetas.emplace_back(theta, numbered("Theta", thetas.size() + 1));
 
     auto [z, a] = forward_pass(thetas, examples, network.activation);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "chalkgrad/data/detail/text.hpp"
 #include "chalkgrad/diagnose/detail/crashes.hpp"
 #include "chalkgrad/diagnose/detail/fallback.hpp"
 #include "chalkgrad/diagnose/detail/reading.hpp"
@@ -183,16 +182,12 @@ Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt
     throw Error(fmt::format("There is no complete set of answers: probes 1 to {} each need one.", probe::count));
 }
 
-// An error quotes the student's code, which may be in an old encoding, and may say anything at any length.
+// An error quotes the student's code, which may say anything at any length.
 std::string fit_to_print(std::string text) {
     constexpr std::size_t longest = 1000;
     if (text.size() > longest) text = text.substr(0, std::min(text.rfind(' ', longest), longest)) + " ...";
     std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\n'; }, ' ');
-    try {
-        return to_utf8(text, "UTF-8");
-    } catch (const Error&) {
-        return to_utf8(text, "ISO-8859-1");
-    }
+    return text;
 }
 
 }  // namespace

@@ -43,13 +43,7 @@ class OutOfTime(BaseException):
 
 
 def text_of(path: Path) -> str:
-    data = path.read_bytes()
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
 def sources_in(path: Path) -> list[tuple[str, str]]:
@@ -66,7 +60,7 @@ def sources_in(path: Path) -> list[tuple[str, str]]:
 
 def parse(name: str, source: str) -> ast.Module:
     if "\0" in source:
-        raise Unusable(f"{os.path.basename(name)} is not a text file.")
+        raise Unusable(f"{os.path.basename(name)} is UTF-16 or not text at all. Save it as UTF-8.")
     linecache.cache[name] = (len(source), None, [line + "\n" for line in re.split(r"\r\n?|\n", source)], name)
     try:
         return ast.parse(source, name)

@@ -39,8 +39,8 @@ Tensor repeat_along(const Tensor& x, std::size_t axis, std::size_t times) {
 }  // namespace
 
 Shape common_shape(const char* op, const Shape& a, const Shape& b) {
-    const Shape left = with_rank(a, b.size());
-    const Shape right = with_rank(b, a.size());
+    Shape left = with_rank(a, b.size());
+    Shape right = with_rank(b, a.size());
     if (stretches_to(right, left)) return left;
     if (stretches_to(left, right)) return right;
 
