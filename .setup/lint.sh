@@ -36,8 +36,13 @@ files '\.(html|css|js)$' | each biome ci --error-on-warnings >&2
 
 headers=$environments/build
 target=$("$headers/bin/g++" -dumpmachine)
-files '\.cpp$' | each --max-procs="$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++20 -Wall -Wextra \
-    -Ilib -Itests -Itutorials/labs -isystem "$headers/include" --target="$target" --gcc-toolchain="$headers" \
-    --sysroot="$headers/$target/sysroot" -idirafter "$("$headers/bin/g++" -print-file-name=include)" \
-    -DHAVE_CBLAS=1 -DCHALKGRAD_VERSION='""' -DCHALKGRAD_TESTS_FOLDER='""'
+flags=(-std=c++20 -Wall -Wextra -Ilib -Itests -Itutorials/labs -isystem "$headers/include" --target="$target"
+    --gcc-toolchain="$headers" --sysroot="$headers/$target/sysroot"
+    -idirafter "$("$headers/bin/g++" -print-file-name=include)"
+    -DHAVE_CBLAS=1 '-DCHALKGRAD_VERSION=""' '-DCHALKGRAD_TESTS_FOLDER=""')
+# Without a precompiled header, most of the time would go into reading xtensor again for each file.
+precompiled=$(mktemp)
+trap 'rm -f "$precompiled"' EXIT
+clang "${flags[@]}" -fpch-instantiate-templates -c -x c++-header lib/pch/library.hpp -o "$precompiled"
+files '\.cpp$' | each --max-procs="$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" -include-pch "$precompiled"
 say "lint found nothing"

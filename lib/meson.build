@@ -49,7 +49,8 @@ library_sources = []
 subdir('chalkgrad')
 
 hot_options = []
-other_options = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
+light_optimization = get_option('optimization') in ['2', '3'] ? 'optimization=1' : 'optimization=0'
+other_options = [light_optimization]
 if meson.is_subproject()
   # In someone else's project it is fast even if theirs is a debug build, and it does not add to their warnings.
   quiet = ['debug=false', 'warning_level=0', 'werror=false']

@@ -67,7 +67,8 @@ int main() {
     conclude(abs(bad.y[2] / bad.y[7] - 1) < 0.01, "A real bug is flat: no step makes it go away.");
     show(draw_curves({good, bad}, {"The error of a gradient check", "step h", "difference", true, true}), "08_step");
 
-    say("A right gradient can break the 1e-9 rule too. Near a minimum it is as small as the rounding, and on the kink "
+    say("The course wants a difference below 1e-9, but a right gradient can miss that too. Near a minimum it is as "
+        "small as the rounding, and on the kink "
         "of ReLU, max(z, 0), there is no slope to find. The library's check_gradient estimates its own error:");
     const Objective kinked = graph_objective({{3}}, [](const std::vector<Node>& z) { return sum(relu(z[0])); });
     const bool at_minimum = is_false_alarm("at a minimum", right, lbfgs(right, theta, {.iterations = 500}).parameters);

@@ -29,7 +29,7 @@ lesson_objects = static_library(
   cpp_pch: 'support/pch/lessons.hpp',
   dependencies: [chalkgrad_dep, fmt],
   # This compiles as fast as no optimisation does, and without it arithmetic on Tensors crawls.
-  override_options: ['optimization=1'],
+  override_options: [light_optimization],
   build_by_default: false,
 )
 

@@ -38,6 +38,9 @@ Layers read_layers(const std::string& text) {
 
 Exit print_derivation(const DeriveArguments& arguments) {
     const auto& [layers, activation, loss, format] = arguments;
+    if (loss == Loss::softmax && layers.back() == 1) {
+        throw Error("Softmax over one output is always 1. Give each class an output, or use --loss cross-entropy.");
+    }
     const NetworkGraph graph = network_graph({zero_weights(layers), activation, loss},
                                              zeros({examples, layers.front()}), zeros({examples, layers.back()}), 1);
     fmt::print("{}", format ? derive(graph, {.format = *format}) : to_dot(graph.cost, {.values = false}));

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "chalkgrad/report/page.hpp"
+#include "chalkgrad/tensor/matmul.hpp"
+#include "chalkgrad/tensor/measure.hpp"
 #include "cli/data_options.hpp"
 #include "cli/network_options.hpp"
 #include "cli/output.hpp"
@@ -107,7 +109,22 @@ Training train_with_progress(const Dataset& data, TrainOptions options) {
     return train(data, options);
 }
 
-Json result_to_json(const Prepared& prepared, const Result& result) {
+// What a model that ignores its features would get wrong: all but the commonest class, or the whole variance.
+std::optional<double> error_against_guessing(const Score& score) {
+    if (!score.accuracy) return score.r_squared ? std::optional(1 - *score.r_squared) : std::nullopt;
+    const Tensor class_sizes = matmul(score.confusion, ones({score.confusion.shape(1), 1}));
+    return (1 - *score.accuracy) / (1 - std::ranges::max(class_sizes.storage()) / total(class_sizes));
+}
+
+std::string advice_on(const Result& result, const TrainOptions& options) {
+    if (!(error_against_guessing(result.on_train).value_or(0) > 0.9)) return "";
+    return fmt::format("That is hardly better than ignoring the features. Try {}more {}{}.",
+                       options.lambda > 0 ? fmt::format("a --lambda below {:g}, or ", options.lambda) : "",
+                       takes_batches(options) ? "--epochs" : "--iterations",
+                       options.hidden.empty() ? ", or a hidden layer" : "");
+}
+
+Json result_to_json(const Prepared& prepared, const Result& result, const TrainOptions& options) {
     const auto& [training, on_train, on_test] = result;
     const Dataset& data = prepared.parts.train;
     return {{"summary", prepared.summary},
@@ -126,7 +143,8 @@ Json result_to_json(const Prepared& prepared, const Result& result) {
             {"train_rmse", or_null(on_train.rmse)},
             {"test_rmse", or_null(on_test.rmse)},
             {"train_r2", or_null(on_train.r_squared)},
-            {"test_r2", or_null(on_test.r_squared)}};
+            {"test_r2", or_null(on_test.r_squared)},
+            {"advice", advice_on(result, options)}};
 }
 
 void print_score(const char* name, const Score& score, const Dataset& data) {
@@ -144,6 +162,7 @@ void print_result(const TrainArguments& arguments, const Split& parts, const Res
                training.iterations, training.evaluations, training.costs.front(), training.cost);
     print_score("training", result.on_train, parts.train);
     print_score(arguments.test.source.empty() ? "held out" : "test", result.on_test, parts.test);
+    if (const std::string advice = advice_on(result, arguments.network); !advice.empty()) fmt::print("{}\n", advice);
     if (!arguments.model.empty()) fmt::print("The model is in {}\n", arguments.model);
     if (!arguments.report.empty()) fmt::print("The report is in {}\n", arguments.report);
 }
@@ -173,7 +192,7 @@ Exit train_and_score(const TrainArguments& arguments) {
              arguments.report);
     }
     if (arguments.json) {
-        print_json(result_to_json(prepared, result));
+        print_json(result_to_json(prepared, result, options));
     } else {
         print_result(arguments, parts, result);
     }

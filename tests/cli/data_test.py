@@ -47,6 +47,17 @@ class OwnData(CommandTest):
                 [result[key] for key in ["examples", "features", "classes", "test_accuracy"]], [60, 3, 3, 1], options
             )
 
+    def test_a_run_that_learns_nothing_says_so(self):
+        self.write("xor.csv", [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
+        self.assertIn("a --lambda below 1", self.run_command("train", "xor.csv").stdout)
+        self.assertIn("a hidden layer", self.json_of("train", "xor.csv", "--hidden", "none")["advice"])
+        self.assertEqual(self.json_of("train", "xor.csv", "--lambda", 0)["advice"], "")
+
+    def test_a_known_word_in_another_case_is_pointed_out(self):
+        self.run_command(*self.training, "--model", "m.mat")
+        self.write("new.csv", [["colour", "size"], ["Red", 21]])
+        self.assert_refused(["predict", "m.mat", "new.csv"], "line 2", 'knows "Red" only as "red"')
+
     def test_evaluate_repeats_the_cost_of_training(self):
         trained = self.json_of(*self.training, "--test-fraction", 0, "--model", "m.mat")
         self.assertIsNone(trained["test_accuracy"])

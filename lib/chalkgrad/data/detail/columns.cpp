@@ -306,6 +306,11 @@ Indices codes_of(const Table& table, std::size_t j, const Indices& rows, const W
     for (const Value& value : values_of(table, j, rows)) {
         const auto found = code_of_text.find(value.text);
         if (found == code_of_text.end()) {
+            for (const std::string& known : categories) {
+                if (folded(known) != folded(value.text)) continue;
+                throw Error(fmt::format("{}: the model knows {} only as {}. Write it in that way.",
+                                        place_of(table, value.first_row, j), in_quotes(value.text), in_quotes(known)));
+            }
             throw Error(
                 fmt::format("{0}: {1} is not among the values that the model knows ({2}). Correct it, or pass over "
                             "such rows with --missing {1}.",
