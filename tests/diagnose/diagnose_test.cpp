@@ -153,6 +153,7 @@ TEST_CASE("unfinished work is told what comes next, in the course's order") {
         const Diagnosis diagnosis = diagnose(faulty_backprop(missing));
         CHECK(diagnosis.verdict == Outcome::unfinished);
         CHECK(mentions(diagnosis.next_step, next));
+        if (!missing.contains("derivative_zero")) CHECK(mentions(joined(diagnosis.notes), "integer division"));
     }
     CHECK(diagnose([](const auto&...) { return BackpropResult{}; }).verdict == Outcome::unfinished);
 }

@@ -107,6 +107,7 @@ private:
             }
         }
         if (!has("cost_not_averaged")) sum /= m_;
+        if (has("cost_averaged_over_outputs")) sum /= static_cast<double>(examples.front().y.size());
         if (has("cost_sign")) sum = -sum;
         if (has("cost_unpenalised")) return sum;
         const double factor = has("cost_penalty_scale") ? lambda_ / 2 * m_ : lambda_ / (2 * m_);

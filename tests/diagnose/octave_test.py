@@ -78,6 +78,13 @@ class Octave(DiagnoseTest):
     def test_sizes_that_are_mixed_up_do_not_pass_on_a_square_network(self):
         self.expect(self.loops({"zeros(K, 1)": "zeros(h, 1)"}), "error", [], "line 16", "mixed up")
 
+    def test_length_for_m_is_not_blamed_on_the_layers(self):
+        answer = self.expect(self.matrices({"size(X, 1)": "length(X)"}), "error", [], "m = length(X)")
+        self.assertNotIn("mixed up", answer["message"])
+
+    def test_a_gradient_before_the_cost_is_stated(self):
+        self.expect(self.matrices({"[J, grad]": "[grad, J]"}), "correct", [], "before the cost")
+
     def test_a_crash_is_explained_with_its_file_and_line(self):
         bias = {"[ones(m, 1) a2] * Theta2'": "a2 * Theta2'"}
         self.expect(self.matrices(bias, "my copy.m"), "error", [], "my copy.m, line 11", "a2 * Theta2'", "bias unit")

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from command import main
-from student_files import PYTHON, STUDENTS, DiagnoseTest, needs_numpy, needs_octave
+from student_files import PYTHON, STUDENTS, DiagnoseTest, changed, needs_numpy, needs_octave
 
 
 def backprop(probe, penalty_factor):
@@ -67,6 +67,7 @@ class ProbeFolder(DiagnoseTest):
             (good.replace("gradient", "grad"), ["line 4", '"grad"']),
             (good.replace("probe 2", "probe 1"), ["line 5", "twice"]),
             (good.replace("probe 2", "probe 99"), ["line 5", "from 1 to 35"]),
+            (good + "changed m\n", ["line 23", "nn_params, X or y"]),
             (good[: good.index("probe 7")], ["probes 1 to 7"]),
         ):
             self.assert_refused(["diagnose", *self.answered(text)], "answers.txt", *phrases)
@@ -85,6 +86,7 @@ class ProbeFolder(DiagnoseTest):
         file = self.write("solution.py", "")
         self.assert_refused(["diagnose", "my probes"], "no answers.txt", "README.txt")
         self.assert_refused(["diagnose", "my probes", "--function", "f"], "--function")
+        self.assert_refused(["diagnose", self.write("my probes/answers.txt", "")], 'probe folder, "my probes"')
         self.assert_refused(["diagnose", "absent.m"], "absent.m", "no such file")
         self.assert_refused(["diagnose", self.write("solution.jl", "")], "chalkgrad probe")
         self.assert_refused(["diagnose", file, "--function", "f(); g"], "not the name of a function")
@@ -106,6 +108,9 @@ class ProbeFolder(DiagnoseTest):
         script = "import matrices, run_probes; run_probes.run(matrices.nnCostFunction)"
         subprocess.run([PYTHON, "-c", script], cwd=self.probes, check=True)
         self.expect(["my probes"], "correct", [], "Labels start at 0")
+        self.write("my probes/matrices.py", changed("numpy/matrices.py", {".copy()": ""}))
+        subprocess.run([PYTHON, "-c", script], cwd=self.probes, check=True)
+        self.expect(["my probes"], "wrong", ["arguments_changed"], "caller's nn_params")
 
 
 if __name__ == "__main__":

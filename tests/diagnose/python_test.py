@@ -49,6 +49,29 @@ class Python(DiagnoseTest):
         kept["(delta3.T @ a2 +"] = "(S[1] +"
         self.expect(self.matrices(kept, "\nS = [0, 0]\n"), "wrong", ["accumulator_not_reset"])
 
+    def test_a_function_that_changes_an_argument_is_never_correct(self):
+        changes, views = ["arguments_changed"], {".copy()": ""}
+        self.expect(self.matrices(views), "wrong", changes, "right numbers", "caller's nn_params", ".copy()")
+        self.expect([*self.matrices(views), "--hints", "verdict"], "wrong", [], "caller's nn_params")
+        early = views | {"    m = X": "    Theta1[:, 0] = Theta2[:, 0] = 0\n    m = X"}
+        self.expect(self.matrices(early), "wrong", changes, "caller's nn_params", "before the forward pass")
+        self.expect(self.matrices({"    m = X": "    y -= 1\n    m = X"}), "wrong", changes, "caller's y", "start at 1")
+        self.expect(self.matrices({"    return J": "    X *= 2\n    return J"}), "wrong", changes, "caller's X")
+        for last_line in ("    return (J +", "    return np.append(D1"):
+            self.expect(self.loops({last_line: "    p[0] = 0\n" + last_line}), "wrong", changes, "caller's nn_params")
+
+    def test_a_gradient_before_the_cost_is_stated(self):
+        self.expect(self.matrices({"return J,": "return", "()])": "()]), J"}), "correct", [], "before the cost")
+        self.assertNotIn("before the cost", self.expect(self.matrices(), "correct")["message"])
+
+    def test_a_block_of_zeros_is_stated_and_gets_no_name(self):
+        integers = self.matrices({"grad1.ravel()": "grad1.astype(int).ravel()"})
+        self.expect(integers, "wrong", [], "Theta1 is exactly 0 at every λ", "integers")
+
+    def test_a_mean_of_all_losses_is_named(self):
+        mean = self.matrices({"-np.sum(": "-np.mean(", "a3)) / m": "a3))"})
+        self.expect(mean, "wrong", ["cost_averaged_over_outputs"], "1/K times")
+
     def test_a_mistake_outside_the_catalogue_is_placed_and_nan_never_passes(self):
         answer = self.expect(self.matrices({"a2 * (1 - a2)": "a2 * (1 + a2)"}), "wrong", [], "another g′", "at 0")
         self.assertEqual((answer["unexplained"], answer["place"]["block"]), (True, "Theta1"))
@@ -86,6 +109,8 @@ class Python(DiagnoseTest):
         self.expect(self.matrices({SIGMOID: "from absent import sigmoid\n"}), "error", [], "No module named 'absent'")
         unknown = self.matrices({"    m = X.shape[0]\n": ""}, "\nm = 0\nm = len(np.load('X.npy'))\n")
         self.expect(unknown, "error", [], "'m' is not defined", "line 29, which is not run")
+        derived = self.matrices({"    m = X.shape[0]\n": ""}, "\ndata = np.load('X.npy')\nm = data.shape[0]\n")
+        self.expect(derived, "error", [], "line 29", "line 28, which is not run", "Pass that value")
         self.expect(
             self.matrices({"np.concatenate([grad1.ravel(), grad2.ravel()])": "grad1, grad2"}),
             "error",

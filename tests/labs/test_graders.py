@@ -28,7 +28,7 @@ MISTAKES = {
         "cost_sign": ("cost", "sign is wrong"),
         "one_term": ("cost", "(1 − y) log(1 − a) is missing"),
         "mean_of_entries": ("cost", "Divide by m only"),
-        "row_too_many": ("cost", "index 5 is out of bounds"),
+        "row_too_many": ("cost", "exception: index 5 is out of bounds"),
         "slightly_off": ("cost", "but it should be"),
         "one_sided": ("finite differences", "one-sided"),
         "times_h": ("finite differences", "multiplies by h"),
@@ -47,6 +47,7 @@ MISTAKES = {
         "two_thetas": ("deltas at any depth", "Theta1"),
         "penalty_on_bias": ("the penalty", "penalty_on_bias"),
         "cost_of_bias": ("the penalty", "cost_penalises_bias"),
+        "integer_half": ("the penalty", "integer division"),
         "unroll_by_rows": ("unroll", "row by row"),
         "roll_from_start": ("roll", "where the last Θ ended"),
         "penalty_not_added": ("the whole cost function", "penalty_missing"),
@@ -70,6 +71,7 @@ MISTAKES = {
         "mean_of_entries": ("cross-entropy", "Divide by m only"),
         "log_of_sigmoid": ("cross-entropy of saturated units", "softplus"),
         "penalty_on_bias": ("the penalty", "bias is penalised"),
+        "integer_half": ("the penalty", "integer division"),
         "uphill": ("a step of gradient descent", "uphill"),
         "not_detached": ("a step of gradient descent", "detach"),
         "no_op": ("a new op", "Make it one Op"),
@@ -131,6 +133,7 @@ class GraderTest(LabTest):
                     self.assertIsNotNone(first, "it got full marks")
                     self.assertEqual(first.part.name, name, first.hint)
                     self.assertIn(words, first.hint)
+                    self.assertNotRegex(first.hint, "unfinished|Nothing is wrong|xtensor/")
 
     def test_an_error_inside_xtensor_is_short_and_names_the_answers_line(self):
         text = (
@@ -141,6 +144,11 @@ class GraderTest(LabTest):
         self.assertIn("answer.cpp:3:", str(caught.exception))
         self.assertNotIn("xtensor_expression_tag", str(caught.exception))
         self.assertLessEqual(len(str(caught.exception).splitlines()), 5)
+
+    def test_auto_for_a_tensor_gets_a_hint(self):
+        text = '#include "1_forward_pass/tasks.hpp"\nvoid f(lab::Tensor a) { auto d = a - a; d = a; }'
+        with self.assertRaisesRegex(CannotRun, "write Tensor instead"):
+            self.build_text(lab_numbered("1"), text)
 
     def test_a_crash_or_a_time_out_costs_only_its_part(self):
         lab = lab_numbered("3")

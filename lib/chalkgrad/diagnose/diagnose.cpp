@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "chalkgrad/diagnose/detail/judge.hpp"
 
 namespace chalkgrad {
@@ -16,6 +18,19 @@ detail::Answer answer_of(const Backprop& backprop, const detail::Probe& probe) {
     } catch (const std::exception& error) {
         return {.error = fmt::format("The function threw an exception: {}", error.what())};
     }
+}
+
+// In C++, a part that is exactly 0 is as likely to be written, with an integer division in it.
+void mention_integer_division(Diagnosis& diagnosis) {
+    if (diagnosis.verdict == Outcome::unfinished) diagnosis.summary = "A part is exactly 0; the rest is right.";
+    const std::vector<std::string> ids = mistake_ids(diagnosis);
+    const auto is_zero = [](const std::string& id) {
+        return id == "cost_zero" || id == "cost_unpenalised" || id == "gradient_zero" || id == "penalty_missing";
+    };
+    if (std::ranges::none_of(ids, is_zero)) return;
+    diagnosis.notes.emplace_back(
+        "If you have written the part that is 0, look for an integer division: in C++, 1 / 2 is 0, and so is 1 / m "
+        "for an integer m. Write 0.5 or 1.0 / m.");
 }
 
 }  // namespace
@@ -37,6 +52,7 @@ Diagnosis diagnose(const Backprop& backprop, const DiagnoseOptions& options) {
     }
     const auto sets = detail::probe_sets(options.hidden_layers);
     Diagnosis diagnosis = detail::judge(sets, {detail::attempt_of(backprop, sets)}, options.hints);
+    mention_integer_division(diagnosis);
     if (diagnosis.verdict == Outcome::error && options.hidden_layers > 1) {
         diagnosis.notes.emplace_back("For a function that takes one hidden layer only, pass {.hidden_layers = 1}.");
     }

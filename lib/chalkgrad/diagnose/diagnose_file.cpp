@@ -109,6 +109,10 @@ Diagnosis judge_answers(const std::vector<detail::ProbeSet>& sets, const detail:
 
 void require_usable(const fs::path& file, const DiagnoseFileOptions& options) {
     const std::string ending = ending_of(file);
+    if (ending == ".txt" && (file.stem() == "answers" || fs::exists(file.parent_path() / "probes.txt"))) {
+        throw Error(fmt::format("Name the probe folder, \"{}\", and not {} in it.",
+                                file.has_parent_path() ? file.parent_path().string() : ".", file.filename().string()));
+    }
     if (ending != ".m" && ending != ".py" && ending != ".ipynb") {
         throw Error(
             fmt::format("Cannot diagnose {}: it is not a .m, .py or .ipynb file. For any other language, see chalkgrad "

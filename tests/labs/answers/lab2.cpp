@@ -53,6 +53,7 @@ Term penalty(const std::vector<Tensor>& thetas, double lambda, double m) {
             }
         }
     }
+    if (makes("integer_half")) term.cost = 0;
     return term;
 }
 

@@ -21,6 +21,7 @@ Node cross_entropy(const Node& z, const Node& y) {
 }
 
 Node penalty(const std::vector<Node>& thetas, double lambda, double m) {
+    if (makes("integer_half")) lambda = 0;
     std::vector<Node> terms;
     for (const Node& theta : thetas) {
         const Node w = slice(theta, 1, makes("penalty_on_bias") ? 0 : 1, theta.shape()[1]);

@@ -105,7 +105,7 @@ TEST_CASE("cost [4 points]") {
                 {right * m / static_cast<double>(y.shape(1)), "That is divided by K. m is the number of rows."},
                 {dot(y, softplus(-z)) / m, "The term (1 − y) log(1 − a) is missing."},
                 {right / std::log(10.0), "That is with logarithms to base 10. Use the natural logarithm."},
-                {0.0, "If you wrote 1 / m with a whole number m, that is 0 in C++. Make m a double."}});
+                {0.0, "If you wrote 1 / m with a whole number m, that is an integer division, and 0. Write 1.0 / m."}});
     }
 }
 

@@ -75,10 +75,13 @@ void expect_right(const Backprop& function, const Layers& layers, std::size_t m,
     if (agree(yours.cost, right.cost) && agree(yours.gradient, right.gradient)) return;
 
     if (yours.gradient.shape() == right.gradient.shape()) {
-        const Diagnosis diagnosis = diagnose(function, {.hints = hints, .hidden_layers = layers.size() > 3 ? 2U : 1U});
-        if (diagnosis.verdict == Outcome::wrong || diagnosis.verdict == Outcome::unfinished) {
-            FAIL(to_text(diagnosis));
+        Diagnosis diagnosis = diagnose(function, {.hints = hints, .hidden_layers = layers.size() > 3 ? 2U : 1U});
+        // What is not written yet says so by not_written_yet, so a part that comes back as 0 is wrong.
+        if (diagnosis.verdict == Outcome::unfinished) {
+            diagnosis.verdict = Outcome::wrong;
+            diagnosis.mistakes.clear();
         }
+        if (diagnosis.verdict == Outcome::wrong) FAIL(to_text(diagnosis));
     }
     INFO("The network has ", layers.size() - 1, " Θs, m = ", m, " and λ = ", lambda, ".");
     expect("The cost", yours.cost, right.cost);

@@ -62,7 +62,8 @@ TEST_CASE("cross-entropy [2 points]") {
             "The cost", yours.value(), right.value(),
             {{-right.number(), "The sign is wrong. A cost is positive."},
              {summed, "That is the sum over the examples. Divide it by m."},
-             {summed / static_cast<double>(targets.size()), "That is the mean of all m·K entries. Divide by m only."}});
+             {summed / static_cast<double>(targets.size()), "That is the mean of all m·K entries. Divide by m only."},
+             {0.0, "If you wrote 1 / m with a whole number m, that is an integer division, and 0. Write 1.0 / m."}});
         expect_same_gradients(yours, right, {z});
     }
 }
@@ -85,7 +86,8 @@ TEST_CASE("the penalty [2 points]") {
         expect("The penalty", yours.value(), right.value(),
                {{lambda / (2 * m) * all_squares, "The bias is penalised. Leave out the first column of each Θ."},
                 {2 * right.number(), "It is twice too large. The factor is λ/2m."},
-                {m * m * right.number(), "lambda / 2 * m multiplies by m. Write lambda / (2 * m)."}});
+                {m * m * right.number(), "lambda / 2 * m multiplies by m. Write lambda / (2 * m)."},
+                {0.0, "If you wrote 1 / 2, that is an integer division, and 0. Write 0.5."}});
         expect_same_gradients(yours, right, thetas);
     }
 }

@@ -15,6 +15,8 @@ COMPILE_SECONDS = 300
 # A half-written answer has unused names. A missing return would be a crash with no explanation.
 WARNINGS = ["-Wno-error", "-Wno-unused", "-Wno-unused-parameter", "-Wno-sign-compare", "-Werror=return-type"]
 
+AUTO_HINT = "If you keep a result such as a - y in `auto`, write Tensor instead: `auto` holds an unevaluated formula."
+
 
 class CannotRun(Exception):
     """The answer is missing or does not build, so it scores nothing."""
@@ -70,7 +72,10 @@ def first_error(messages: str, answer: Path) -> str:
     at = next((i for i, line in enumerate(lines) if "error: " in line), 0)
     cause = [line for line in lines[:at] if line.startswith(f"{answer}:") and re.search("required from|note:", line)]
     excerpt = [line for line in lines[at + 1 : at + 3] if re.match(r" *\d* \|", line)]
-    return "\n".join(line[:400] for line in cause[-1:] + lines[at : at + 1] + excerpt)
+    shown = cause[-1:] + lines[at : at + 1] + excerpt
+    if "xt::xfunction" in "".join(shown) and re.search(rb"\bauto\s+\w+\s*[={]", answer.read_bytes()):
+        shown.append(AUTO_HINT)
+    return "\n".join(line[:400] for line in shown)
 
 
 def build_answer(lab: Lab, answer: Path, build: Path, program: Path) -> str:

@@ -1,6 +1,7 @@
 """Runs each part of a lab in a process of its own, so that a crash or an endless loop costs only that part."""
 
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -69,6 +70,12 @@ def end_of(path: Path) -> str:
     return cut + data[-PRINTED_BYTES_SHOWN:].decode(errors="replace").rstrip()
 
 
+def without_xtensors_place(text: str) -> str:
+    """xtensor's checks give their own file and line, which is no place in the answer."""
+    text = re.sub(r"^.*\bxtensor/.*:\d+: (check failed\s*)?", "", text)
+    return re.sub(r"\n.*\bxtensor/.*\(\d+\)$", "", text)
+
+
 def read_report(path: Path) -> "tuple[str, str] | None":
     """The outcome and hint in doctest's report, or None if the test case did not run to its end."""
     try:
@@ -81,7 +88,7 @@ def read_report(path: Path) -> "tuple[str, str] | None":
             text = (event.text or "").strip()
             if text.endswith("is not written yet."):
                 return "not written yet", text
-            return "threw", f"Your code threw an exception: {text}"
+            return "threw", f"Your code threw an exception: {without_xtensors_place(text)}"
         if event.tag == "Message" and event.get("type") != "WARNING":
             return "wrong", "\n".join([*context, event.findtext("Text", "").strip()])
         if event.tag == "Expression" and event.get("success") == "false" and "WARN" not in event.get("type", ""):

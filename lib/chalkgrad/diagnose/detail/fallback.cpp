@@ -156,7 +156,32 @@ std::optional<std::string> extent_clue(const Block& block) {
     return fmt::format("Only its column {} is wrong, {}.", *columns.begin(), advice);
 }
 
+bool is_unbiased_cost(const Evidence& cost, std::size_t p) {
+    Probe unbiased = cost.probe(p);
+    std::vector<Tensor> thetas = roll_thetas(unbiased.parameters, unbiased.layers, cost.by_rows());
+    for (Tensor& theta : thetas) theta = with_zero_bias(without_bias(theta));
+    unbiased.parameters = unroll(thetas);
+    return cost.agrees(p, compute(unbiased, Quantity::cost, {}, false).value);
+}
+
 }  // namespace
+
+Indices zero_blocks(const Evidence& gradient) {
+    Indices blocks;
+    for (std::size_t l = 0; l < theta_count(gradient); ++l) {
+        bool is_zero = true;
+        for (std::size_t p = 0; p < probe::count && is_zero; ++p) {
+            is_zero = norm(roll_thetas(gradient.given(p), gradient.probe(p).layers, gradient.by_rows())[l]) == 0;
+        }
+        if (is_zero) blocks.push_back(l + 1);
+    }
+    return blocks;
+}
+
+bool ignores_biases(const Evidence& cost) {
+    return cost.digits() >= fewest_digits && is_unbiased_cost(cost, probe::first) &&
+           is_unbiased_cost(cost, probe::second);
+}
 
 std::optional<WrongPlace> first_wrong_place(const Evidence& gradient) {
     const auto spot = first_wrong_spot(gradient);
@@ -208,6 +233,11 @@ std::vector<std::string> gradient_clues(const Evidence& gradient, bool cost_is_r
 }
 
 std::vector<std::string> cost_clues(const Evidence& cost) {
+    if (ignores_biases(cost)) {
+        return {
+            "Your cost is that of Θs whose bias columns are 0: they are set to 0 before the forward pass, or left "
+            "out of it."};
+    }
     const std::vector<Tensor> right = cost.predict({});
     const bool penalised = cost.matches({}, probe::first_penalised);
     const auto factor = [&](std::size_t plain, std::size_t with_penalty) {

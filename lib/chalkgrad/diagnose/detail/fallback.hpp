@@ -12,6 +12,12 @@ std::optional<WrongPlace> first_wrong_place(const Evidence& gradient);
 /// The parts of the gradient that are right, in words.
 std::vector<std::string> right_parts(const Evidence& gradient);
 
+/// The Θs, counted from 1, whose gradient is exactly 0 on every probe.
+Indices zero_blocks(const Evidence& gradient);
+
+/// Whether the cost at λ = 0 is that of Θs whose bias columns are 0.
+bool ignores_biases(const Evidence& cost);
+
 /// What the numbers at that place show. Each sentence holds for every entry that it speaks of.
 std::vector<std::string> gradient_clues(const Evidence& gradient, bool cost_is_right);
 

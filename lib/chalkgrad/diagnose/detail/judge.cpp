@@ -41,6 +41,27 @@ std::optional<std::vector<Answer>> answers_to(const Attempt& attempt, std::size_
     return answers;
 }
 
+// The first two probes of a set have one network, and differ in m.
+bool only_the_first_m_fails(const Attempt& attempt, std::size_t set) {
+    const std::optional<Answer>& first = attempt.answers[set * probe::count + probe::first];
+    const std::optional<Answer>& second = attempt.answers[set * probe::count + probe::second];
+    return first && !first->error.empty() && second && second->error.empty();
+}
+
+// What the calls that did run show about a crash on the general set.
+std::string why_it_runs_elsewhere(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts,
+                                  const Probe& square) {
+    if (std::ranges::any_of(attempts, [](const Attempt& one) { return only_the_first_m_fails(one, 0); })) {
+        return fmt::format(
+            "It runs on {}, which has more examples than inputs. A usual cause is m = length(X), which in Octave is "
+            "the larger of X's two sizes. Take m from the rows of X: size(X, 1), or X.shape[0].",
+            describe(sets.front().probes[probe::second]));
+    }
+    return fmt::format(
+        "It runs on {}. The usual causes are that a size is mixed up or fixed, or that a transpose is missing.",
+        describe(square));
+}
+
 // Labels in the wrong form, or sizes other than the assumed ones, stop a function early. Its own fault is therefore
 // the error that it got furthest before.
 std::optional<Diagnosis> furthest_crash(const std::vector<ProbeSet>& sets, const std::vector<Attempt>& attempts,
@@ -73,10 +94,11 @@ std::optional<Diagnosis> furthest_crash(const std::vector<ProbeSet>& sets, const
 
 // Less is better: what is left unexplained, then the number of mistakes, then how late the first wrong place is.
 std::array<std::size_t, 3> misfit(const Reading& reading) {
-    const auto unexplained = [](const Match& match) { return static_cast<std::size_t>(match.extent); };
+    const auto unexplained = [](const Match& match) { return 2 * static_cast<std::size_t>(match.extent); };
+    const bool has_clue = reading.cost_match.extent == Match::Extent::nothing && ignores_biases(reading.cost);
     const bool nothing_named = reading.gradient_match.extent == Match::Extent::nothing;
     const auto place = nothing_named ? first_wrong_place(reading.gradient) : std::nullopt;
-    return {unexplained(reading.cost_match) + unexplained(reading.gradient_match),
+    return {unexplained(reading.cost_match) + unexplained(reading.gradient_match) - (has_clue ? 1 : 0),
             reading.cost_match.faults() + reading.gradient_match.faults(), place ? place->theta : 0};
 }
 
@@ -101,6 +123,11 @@ std::vector<std::string> conventions_of(const Reading& best, const std::vector<R
         found.emplace_back("Labels start at 1.");
     }
     if (best.attempt->y_is_column) found.emplace_back("y is an m×1 column.");
+    if (best.attempt->gradient_first) {
+        found.emplace_back(
+            "The gradient is returned before the cost. The course and its optimisers expect J first and grad second, "
+            "so swap them.");
+    }
     return found;
 }
 
@@ -161,20 +188,19 @@ Diagnosis judge_all(const std::vector<ProbeSet>& sets, const std::vector<Attempt
         auto diagnosis = judge_set(sets, set, attempts, hints, mistakes);
         if (!diagnosis) continue;
         const Probe& probe = sets[set].probes.front();
-        const bool is_named = diagnosis->verdict == Outcome::wrong && !diagnosis->unexplained;
+        const bool is_named =
+            diagnosis->verdict == Outcome::wrong && !diagnosis->unexplained && diagnosis->gradient_is_right == false;
         if (set == square && !is_named && crash) {
             Diagnosis explained = *crash;
-            explained.clues.push_back(
-                fmt::format("It runs on {}, where two layers are equally wide, so a size is mixed up or fixed, or a "
-                            "transpose is missing.",
-                            describe(probe)));
+            explained.clues.push_back(why_it_runs_elsewhere(sets, attempts, probe));
+            explained.next_step = "Look at where the sizes in that line come from, starting with the causes above.";
             return explained;
         }
         if (crash) {
-            diagnosis->notes.push_back(fmt::format("It was judged on {}, because it {}. On {} it stops: {}",
-                                                   describe(probe),
-                                                   set == square ? "needs two equal layers" : "has fixed sizes",
+            diagnosis->notes.push_back(fmt::format("It was judged on {}{}. On {} it stops: {}", describe(probe),
+                                                   set == square ? "" : ", as it seems to have fixed sizes",
                                                    describe(sets[general].probes.front()), crash->summary));
+            if (set == square) diagnosis->notes.push_back(why_it_runs_elsewhere(sets, attempts, probe));
         }
         return *diagnosis;
     }
@@ -200,9 +226,9 @@ Diagnosis judge(const std::vector<ProbeSet>& sets, std::vector<Attempt> attempts
 
 Diagnosis failure(const std::string& text) {
     const std::string error = fit_to_print(text);
-    const std::size_t line_end = error.find('\n');
-    Diagnosis diagnosis{Outcome::error, error.substr(0, line_end)};
-    if (line_end != std::string::npos) diagnosis.clues.push_back(error.substr(line_end + 1));
+    const auto line_end = std::ranges::find(error, '\n');
+    Diagnosis diagnosis{Outcome::error, std::string(error.begin(), line_end)};
+    if (line_end != error.end()) diagnosis.clues.emplace_back(line_end + 1, error.end());
     diagnosis.next_step = advice_on(error);
     return diagnosis;
 }

@@ -109,10 +109,23 @@ private:
             if (word == "y_as") y_is_column_ = rest == "column";
         } else if (word == "note") {
             answers_.notes.emplace_back(rest);
+        } else if (word == "changed" || word == "gradient_first") {
+            read_remark(word, rest);
         } else if (word == "error" || word == "at" || word == "reached") {
             read_error(word, rest);
         } else {
             read_numbers(word, word == "cost" || word == "gradient" ? rest : line);
+        }
+    }
+
+    void read_remark(std::string_view word, std::string_view rest) {
+        if (answer_ == nullptr) fail(fmt::format("the word {} belongs after a line \"probe N\"", word));
+        if (word == "gradient_first") {
+            attempt_->gradient_first = true;
+        } else if (rest != "nn_params" && rest != "X" && rest != "y") {
+            fail("nn_params, X or y should stand after the word changed");
+        } else if (std::ranges::count(attempt_->changed, rest) == 0) {
+            attempt_->changed.emplace_back(rest);
         }
     }
 
@@ -149,6 +162,7 @@ private:
             attempt = answers_.attempts.insert(
                 attempt, {first_label_, y_is_column_, std::vector<std::optional<Answer>>(probes_)});
         }
+        attempt_ = &*attempt;
         answer_ = &attempt->answers[number - 1];
         if (answer_->has_value()) fail(fmt::format("probe {} is answered twice", number));
     }
@@ -182,6 +196,7 @@ private:
     std::size_t first_label_ = 1;
     bool y_is_column_ = false;
 
+    Attempt* attempt_ = nullptr;
     std::optional<Answer>* answer_ = nullptr;
     std::vector<double> cost_, gradient_;
     std::vector<double>* list_ = nullptr;

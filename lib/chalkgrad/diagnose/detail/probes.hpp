@@ -67,6 +67,8 @@ struct Attempt {
     std::size_t first_label = 1;
     bool y_is_column = false;
     std::vector<std::optional<Answer>> answers = {};
+    std::vector<std::string> changed = {};  ///< the names of the arguments that some call wrote into
+    bool gradient_first = false;            ///< whether the gradient came back before the cost
 };
 
 }  // namespace chalkgrad::detail

@@ -1,6 +1,7 @@
 #include "chalkgrad/diagnose/detail/reading.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -162,9 +163,7 @@ std::string summary_of(const Diagnosis& diagnosis) {
     return "Neither the cost nor the gradient is right.";
 }
 
-}  // namespace
-
-Diagnosis diagnosis_of(const Reading& reading, Hints hints) {
+Diagnosis diagnosis_of_numbers(const Reading& reading, Hints hints) {
     const auto& [attempt, cost, gradient, cost_match, gradient_match] = reading;
     const Explanation faults = faults_of(cost_match.mistakes, gradient_match.mistakes);
     const bool cost_is_right = cost_match.is_right();
@@ -189,8 +188,13 @@ Diagnosis diagnosis_of(const Reading& reading, Hints hints) {
     diagnosis.unexplained = cost_match.extent != Extent::all || gradient_match.extent != Extent::all;
     add_clues(reading, cost, cost_match, diagnosis);
     add_clues(reading, gradient, gradient_match, diagnosis);
-    if (diagnosis.unexplained && faults.empty()) {
-        diagnosis.clues.emplace_back("No mistake in the catalogue reproduces your numbers, so none is named.");
+    if (const Indices zero = zero_blocks(gradient); !zero.empty()) {
+        diagnosis.clues.push_back(fmt::format(
+            "The gradient of Theta{} is exactly 0 at every λ. It is not written yet, or is computed but never stored, "
+            "or is stored in an array of integers, which drops every fraction.",
+            fmt::join(zero, " and Theta")));
+    } else if (diagnosis.unexplained && faults.empty()) {
+        diagnosis.clues.emplace_back("No mistake in the catalogue reproduces your numbers.");
     }
 
     const auto fault = std::ranges::find_if(faults, [&](const Choice& one) { return !is_unfinished(one, faults); });
@@ -212,11 +216,49 @@ Diagnosis diagnosis_of(const Reading& reading, Hints hints) {
     return diagnosis;
 }
 
+// Each probe gets fresh arguments, so its numbers may be right. In training, the next call gets the changed ones.
+void add_changed_arguments(const Reading& reading, Hints hints, Diagnosis& diagnosis) {
+    const std::vector<std::string>& changed = reading.attempt->changed;
+    const std::string names = fmt::format("{}", fmt::join(changed, " and "));
+    const std::string fact = fmt::format("changes the caller's {}.", names);
+    if (diagnosis.verdict == Outcome::correct) {
+        diagnosis.summary = "One call gives the right numbers, but the function " + fact;
+    } else {
+        diagnosis.summary =
+            diagnosis.verdict == Outcome::unfinished ? "The function " + fact : diagnosis.summary + " It also " + fact;
+    }
+    diagnosis.verdict = Outcome::wrong;
+    diagnosis.mistakes.push_back(
+        {"arguments_changed",
+         fmt::format("The function writes into {}, so the next call gets other values. In NumPy, a slice, a reshape "
+                     "and a second name all share the array's memory.",
+                     names)});
+    for (std::vector<std::string>& tie : diagnosis.ties) tie.push_back(diagnosis.mistakes.back().id);
+    diagnosis.next_step = hints == Hints::formula
+                              ? fmt::format(
+                                    "Where you write into {} or a part of it, take a .copy() first, and change "
+                                    "only that.",
+                                    fmt::join(changed, " or "))
+                              : fmt::format("Look for a line that writes into {}.", names);
+}
+
+}  // namespace
+
+Diagnosis diagnosis_of(Reading reading, Hints hints) {
+    // Mistakes in pairs can make one Θ's gradient 0 at every λ, but simpler causes give the same numbers.
+    const std::size_t zero = zero_blocks(reading.gradient).size();
+    if (zero > 0 && zero + 1 < reading.gradient.probe(0).layers.size()) reading.gradient_match = {};
+    Diagnosis diagnosis = diagnosis_of_numbers(reading, hints);
+    if (!reading.attempt->changed.empty()) add_changed_arguments(reading, hints, diagnosis);
+    return diagnosis;
+}
+
 Diagnosis limited(Diagnosis diagnosis, Hints hints) {
     const bool has_secrets = diagnosis.verdict == Outcome::wrong || diagnosis.verdict == Outcome::unfinished;
     if (hints == Hints::formula || !has_secrets) return diagnosis;
     if (hints == Hints::verdict) {
-        return {diagnosis.verdict, diagnosis.verdict == Outcome::wrong
+        const bool numbers_are_right = diagnosis.cost_is_right == true && diagnosis.gradient_is_right == true;
+        return {diagnosis.verdict, diagnosis.verdict == Outcome::wrong && !numbers_are_right
                                        ? "The function does not compute the course's cost and gradient."
                                        : diagnosis.summary};
     }

@@ -16,7 +16,7 @@ struct Reading {
 
 /// All that a reading shows, but for the conventions, which take a comparison of readings. The hints choose the next
 /// step.
-Diagnosis diagnosis_of(const Reading& reading, Hints hints);
+Diagnosis diagnosis_of(Reading reading, Hints hints);
 
 /// The diagnosis without what this level of hints holds back.
 Diagnosis limited(Diagnosis diagnosis, Hints hints);

@@ -96,6 +96,12 @@ def names_set_by(statement: ast.stmt) -> list[str]:
     return [node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
 
 
+def why_missing(problem: BaseException) -> str:
+    """If the error is about a name that the file does set, the reason that it is not there."""
+    found = re.search(r"'(\w+)' is not defined|^module '\w+' has no attribute '(\w+)'", str(problem))
+    return missing.get(found[1] or found[2], missing.get("*", "")) if found else ""
+
+
 def define(statements: list[ast.stmt], file: str, names: dict[str, Any]) -> bool:
     """Runs the definitions, and returns whether all worked. One that fails matters only if the function needs it."""
     worked = True
@@ -116,6 +122,7 @@ def define(statements: list[ast.stmt], file: str, names: dict[str, Any]) -> bool
             except (Exception, SystemExit) as problem:
                 worked = False
                 reason = f"It comes from {place}, which failed: {' '.join(str(problem).split())}."
+                reason = f"{reason} {why_missing(problem)}".strip()
         for name in names_set_by(statement):
             missing[name] = reason
             # An earlier constant of that name is no longer what the function would see.
@@ -214,12 +221,13 @@ class Student:
 
         def call(*arguments: object) -> object:
             self.called.add(chosen[0])
-            result = functions[0](*copy.deepcopy(arguments))
+            before = copy.deepcopy(arguments)
+            result = functions[0](*arguments)
             is_pair = isinstance(result, (tuple, list)) and len(result) > 1
             if len(functions) == 1 or (is_pair and not self.wanted):
                 return result
             self.called.add(chosen[1])
-            gradient = functions[1](*arguments)
+            gradient = functions[1](*(before if run_probes.changed(before, arguments) else arguments))
             if isinstance(gradient, tuple) and len(gradient) == 2 and np.size(gradient[0]) == 1:
                 gradient = gradient[1]
             return result[0] if is_pair else result, gradient
@@ -228,8 +236,7 @@ class Student:
 
 
 def explain(problem: BaseException) -> str:
-    found = re.search(r"'(\w+)' is not defined|^module '\w+' has no attribute '(\w+)'", str(problem))
-    reason = found and missing.get(found[1] or found[2], missing.get("*"))
+    reason = why_missing(problem)
     return run_probes.describe(problem, f"{type(problem).__name__}: {problem}. {reason}" if reason else "")
 
 

@@ -30,7 +30,11 @@ function [text, ok] = answer(f, probe, first_label)
   [layers, lambda, parameters, x, y] = v{2:6};
   try
     [J, grad] = f(parameters, layers(1), layers(2), layers(3), reshape(x, layers(1), [])', y - 1 + first_label, lambda);
-    text = [numbers('cost', J) numbers('gradient', grad)];
+    remark = '';
+    if numel(J) == numel(parameters) && numel(grad) == 1
+      [J, grad, remark] = deal(grad, J, sprintf('gradient_first\n'));
+    end
+    text = [numbers('cost', J) numbers('gradient', grad) remark];
     ok = isempty(grad) || numel(grad) == numel(parameters);
   catch problem
     text = described(problem);

@@ -6,6 +6,7 @@ run_probes.run(nnCostFunction)
 
 from __future__ import annotations
 
+import copy
 import os
 import sys
 import traceback
@@ -53,7 +54,10 @@ def answer(function: Function, probe: list[list[str]], first_label: int, y_as: s
     _, layers, (penalty,), parameters, x, y = probe
     labels = np.array(y, dtype=int).reshape(-1 if y_as == "flat" else (-1, 1)) - 1 + first_label
     examples = np.array(x, dtype=float).reshape(len(y), -1)
-    result = function(np.array(parameters, dtype=float), *map(int, layers), examples, labels, float(penalty))
+    arguments = (np.array(parameters, dtype=float), *map(int, layers), examples, labels, float(penalty))
+    before = copy.deepcopy(arguments)
+    result = function(*arguments)
+    remarks = "".join(f"changed {name}\n" for name in changed(before, arguments))
     parts = list(result) if isinstance(result, (tuple, list)) and len(result) <= 3 else [result]
     nested = any(isinstance(part, (tuple, list)) and part and np.size(part[0]) > 1 for part in parts)
     if len(parts) > 2 or nested or any(isinstance(part, (dict, str)) for part in parts):
@@ -61,7 +65,14 @@ def answer(function: Function, probe: list[list[str]], first_label: int, y_as: s
     cost, gradient = (np.asarray([] if part is None else part).ravel() for part in [*parts, None, None][:2])
     if cost.size == len(parameters) and gradient.size <= 1:
         cost, gradient = gradient, cost
-    return f"cost{numbers(cost)}\ngradient{numbers(gradient)}\n", gradient.size in (0, len(parameters))
+        remarks += "gradient_first\n" if cost.size else ""
+    return f"cost{numbers(cost)}\ngradient{numbers(gradient)}\n{remarks}", gradient.size in (0, len(parameters))
+
+
+def changed(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[str]:
+    """The names of the arrays among the seven arguments that are no longer what they were."""
+    places = {"nn_params": 0, "X": 4, "y": 5}
+    return [name for name, at in places.items() if not np.array_equal(before[at], after[at])]
 
 
 def numbers(values: Any) -> str:  # noqa: ANN401
