@@ -43,6 +43,6 @@ flags=(-std=c++20 -Wall -Wextra -Ilib -Itests -Itutorials/labs -isystem "$header
 # Without a precompiled header, most of the time would go into reading xtensor again for each file.
 precompiled=$(mktemp)
 trap 'rm -f "$precompiled"' EXIT
-clang "${flags[@]}" -fpch-instantiate-templates -c -x c++-header lib/pch/library.hpp -o "$precompiled"
+clang "${flags[@]}" -fpch-instantiate-templates -c -x c++-header .setup/common_headers.hpp -o "$precompiled"
 files '\.cpp$' | each --max-procs="$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" -include-pch "$precompiled"
 say "lint found nothing"

@@ -42,35 +42,31 @@ endif
 
 embed = generator(python, output: '@PLAINNAME@.cpp', arguments: [meson.current_source_dir() / 'embed.py', '@INPUT@', '@OUTPUT@'])
 
-# Each folder adds its sources to these lists, and installs the headers that are for users. Only the hot ones, where
-# the time goes, are fully optimised: the others then compile in half the time.
-hot_sources = []
-library_sources = []
-subdir('chalkgrad')
-
-hot_options = []
+hot = []
 light_optimization = get_option('optimization') in ['2', '3'] ? 'optimization=1' : 'optimization=0'
-other_options = [light_optimization]
+light = [light_optimization]
 if meson.is_subproject()
   # In someone else's project it is fast even if theirs is a debug build, and it does not add to their warnings.
   quiet = ['debug=false', 'warning_level=0', 'werror=false']
-  hot_options = quiet + ['optimization=3']
-  other_options = quiet + ['optimization=1']
+  hot = quiet + ['optimization=3']
+  light = quiet + ['optimization=1']
 endif
+
+# Most of a file's time goes into the same few templates, so a folder is compiled as one file, in half the time.
+as_one_file = ['unity=on', 'unity_size=100']
 
 library_includes = include_directories('.')
 library_settings = {
   'include_directories': library_includes,
   'cpp_args': library_arguments,
-  'cpp_pch': 'pch/library.hpp',
   'dependencies': library_dependencies,
 }
-hot_part = static_library('hot', hot_sources, override_options: hot_options, kwargs: library_settings)
-other_part = static_library('other', library_sources, override_options: other_options, kwargs: library_settings)
+subdir('chalkgrad')
+
 libchalkgrad = shared_library(
   'chalkgrad',
-  # Where both parts have a copy of a template, the first one's is kept.
-  link_whole: [hot_part, other_part],
+  # Where several parts have a copy of a template, the first one's is kept, and so a hot one's.
+  link_whole: parts,
   # The library keeps its own optimised copies of templates, even in a program that was built without optimisation.
   link_args: compiler.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   dependencies: library_dependencies,

@@ -23,7 +23,7 @@ struct Scored {
     double test_accuracy = 0;
 };
 
-Scored train_and_score(const Split& parts, const TrainOptions& options) {
+Scored train_on_digits(const Split& parts, const TrainOptions& options) {
     Training training = train(parts.train, options);
     const auto score = [&](const Dataset& data) {
         return accuracy(predict(training.network, data.x, options.threads), data.y);
@@ -44,7 +44,7 @@ Json scored_to_json(const Scored& scored, const Dataset& data) {
             {"test_accuracy", scored.test_accuracy}};
 }
 
-void print_score(const std::string& name, const Scored& scored) {
+void print_accuracy(const std::string& name, const Scored& scored) {
     fmt::print("  {:<22}{:>10.4f}{:>10.1f} %{:>10.1f} %\n", name, scored.training.cost, 100 * scored.train_accuracy,
                100 * scored.test_accuracy);
 }
@@ -60,8 +60,8 @@ Exit demo(const DemoArguments& arguments) {
     const Split parts = split(data, 0.2, options.seed);
     TrainOptions no_hidden_layer = options;
     no_hidden_layer.hidden = {};
-    const Scored network = train_and_score(parts, options);
-    const Scored logistic = train_and_score(parts, no_hidden_layer);
+    const Scored network = train_on_digits(parts, options);
+    const Scored logistic = train_on_digits(parts, no_hidden_layer);
     const ReportOptions report{.title = "Backpropagation on handwritten digits", .checks = checks};
     save(report_page(network.training, parts, options, report), arguments.report);
 
@@ -79,8 +79,8 @@ Exit demo(const DemoArguments& arguments) {
             "gradient.\n\n",
             parts.train.x.shape(0), parts.test.x.shape(0), network.training.iterations);
         fmt::print("  {:<22}{:>10}{:>12}{:>12}\n", "", "cost", "training", "held out");
-        print_score("400-25-10 network", network);
-        print_score("logistic regression", logistic);
+        print_accuracy("400-25-10 network", network);
+        print_accuracy("logistic regression", logistic);
         fmt::print("\n3. Open {} in a browser, to step through backprop and to draw a digit.\n", arguments.report);
     }
     return overall_verdict(checks) == Verdict::pass ? Exit::success : Exit::verdict_against;

@@ -49,7 +49,7 @@ void print_confusion(const std::vector<Indices>& counts, std::vector<std::string
     fmt::print("\n");
 }
 
-void print_score(const Score& score, const Model& model, double lambda) {
+void print_evaluation(const Score& score, const Model& model, double lambda) {
     fmt::print("  cost      {:.6f}  ({})\n", score.cost,
                lambda == 0 ? "without a penalty" : fmt::format("λ = {}", lambda));
     if (score.rmse) fmt::print("  RMSE      {:.6g}\n", *score.rmse);
@@ -76,7 +76,7 @@ Exit score_model(const EvaluateArguments& arguments) {
                     {"confusion", counts_in(score)}});
     } else {
         fmt::print("{}\n", summary);
-        print_score(score, model, arguments.lambda);
+        print_evaluation(score, model, arguments.lambda);
     }
     return Exit::success;
 }

@@ -16,10 +16,9 @@ chalkgrad_command = executable(
     'train.cpp',
   ),
   cpp_args: '-DCHALKGRAD_VERSION="@0@"'.format(meson.project_version()),
-  cpp_pch: 'pch/command.hpp',
   dependencies: [chalkgrad_dep, fmt, json, dependency('CLI11', include_type: 'system')],
   # It only parses and prints, and optimising CLI11 would double the time of a first build.
-  override_options: ['optimization=0'],
+  override_options: ['optimization=0'] + as_one_file,
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),
 )

@@ -1,4 +1,4 @@
-hot_sources += files(
+sources = files(
   'detail/label.cpp',
   'grad.cpp',
   'graph.cpp',

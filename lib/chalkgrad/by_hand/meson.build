@@ -1,4 +1,4 @@
-hot_sources += files(
+sources = files(
   'deltas.cpp',
   'network.cpp',
 )

@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'cases.cpp',
   'check_gradient.cpp',
   'check_op.cpp',

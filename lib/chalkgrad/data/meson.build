@@ -1,14 +1,6 @@
-hot_sources += files(
-  'detail/cells.cpp',
-  'detail/records.cpp',
-  'detail/table.cpp',
-  'detail/text.cpp',
-  'detail/variable.cpp',
-  'digits.cpp',
-  'scaling.cpp',
-)
-library_sources += files(
+sources = files(
   'dataset.cpp',
+  'detail/cells.cpp',
   'detail/columns.cpp',
   'detail/encode.cpp',
   'detail/files.cpp',
@@ -18,11 +10,17 @@ library_sources += files(
   'detail/mat_sizes.cpp',
   'detail/npy.cpp',
   'detail/octave_text.cpp',
+  'detail/records.cpp',
   'detail/source.cpp',
+  'detail/table.cpp',
+  'detail/text.cpp',
   'detail/unpack.cpp',
+  'detail/variable.cpp',
+  'digits.cpp',
   'load.cpp',
+  'scaling.cpp',
 )
-library_sources += embed.process('builtin/mnist_5k.csv.gz')
+sources += embed.process('builtin/mnist_5k.csv.gz')
 
 install_headers(
   'dataset.hpp',

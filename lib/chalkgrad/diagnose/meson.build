@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'catalogue/deltas.cpp',
   'catalogue/forward.cpp',
   'catalogue/gradients.cpp',
@@ -17,7 +17,7 @@ library_sources += files(
   'diagnose_file.cpp',
   'diagnosis.cpp',
 )
-library_sources += embed.process(
+sources += embed.process(
   'scripts/octave_runner.m',
   'scripts/probe_folder.txt',
   'scripts/python_runner.py',

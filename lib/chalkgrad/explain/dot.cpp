@@ -11,19 +11,19 @@ namespace chalkgrad {
 namespace {
 
 // Beyond these a drawing cannot be read, and Graphviz can take minutes over it.
-constexpr std::size_t most_nodes = 300;
-constexpr std::size_t most_edges = 1000;
+constexpr std::size_t most_drawn_nodes = 300;
+constexpr std::size_t most_drawn_edges = 1000;
 
 constexpr std::size_t most_shown_along_an_axis = 4;
 
 void require_drawable(const Graph& graph) {
     std::size_t edges = 0;
     for (const Node& node : graph.nodes()) edges += node.inputs().size();
-    if (graph.nodes().size() <= most_nodes && edges <= most_edges) return;
+    if (graph.nodes().size() <= most_drawn_nodes && edges <= most_drawn_edges) return;
     throw Error(
         fmt::format("to_dot: the graph has {} nodes and {} edges, which is too large to draw: the limits are {} and "
                     "{}. Draw a part of it, or cut it short with detach.",
-                    graph.nodes().size(), edges, most_nodes, most_edges));
+                    graph.nodes().size(), edges, most_drawn_nodes, most_drawn_edges));
 }
 
 bool is_small(const Node& node) {

@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'derive.cpp',
   'detail/abbreviate.cpp',
   'detail/built_in.cpp',

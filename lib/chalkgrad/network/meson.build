@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'detail/memory.cpp',
   'initial_weights.cpp',
   'model.cpp',

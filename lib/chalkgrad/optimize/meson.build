@@ -1,4 +1,4 @@
-hot_sources += files(
+sources = files(
   'blockwise.cpp',
   'conjugate_gradient.cpp',
   'detail/blocks.cpp',

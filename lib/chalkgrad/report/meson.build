@@ -1,4 +1,4 @@
-library_sources += files(
+sources = files(
   'check_table.cpp',
   'detail/graphviz.cpp',
   'detail/html.cpp',
@@ -12,7 +12,7 @@ library_sources += files(
   'page.cpp',
   'plots.cpp',
 )
-library_sources += embed.process(
+sources += embed.process(
   'page/check.html',
   'page/pad.css',
   'page/pad.html',

@@ -1,4 +1,4 @@
-hot_sources += files(
+sources = files(
   'detail/axes.cpp',
   'detail/entrywise.cpp',
   'detail/operand_error.cpp',

@@ -22,7 +22,7 @@ std::string_view value_of(std::string_view header, std::string_view key) {
     return trimmed(header.substr(colon + 1));
 }
 
-std::size_t whole_number(std::string_view digits) {
+std::size_t header_number(std::string_view digits) {
     if (digits.ends_with('L')) digits.remove_suffix(1);  // as Python 2 wrote it
     std::size_t number = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
@@ -35,7 +35,7 @@ Shape shape_in(std::string_view header) {
     const std::size_t end = tuple.find(')');
     if (!tuple.starts_with('(') || end == std::string_view::npos) bad_header();
     Shape shape;
-    for (const std::string& length : items_of(tuple.substr(1, end - 1))) shape.push_back(whole_number(length));
+    for (const std::string& length : items_of(tuple.substr(1, end - 1))) shape.push_back(header_number(length));
     return shape;
 }
 
@@ -65,7 +65,7 @@ Variable array_in(std::string_view header, std::string_view bytes, Budget& budge
     if (std::string_view("fiubSU").find(kind) == std::string_view::npos) {
         return {.unusable = "an array of type " + abridged(description)};
     }
-    const NumberType type{kind, whole_number(description.substr(2)), description[0] == '>'};
+    const NumberType type{kind, header_number(description.substr(2)), description[0] == '>'};
     const std::string_view order = value_of(header, "fortran_order");
     if (!order.starts_with("True") && !order.starts_with("False")) bad_header();
     if (type.size > most_bytes || description.find_first_of("<>|=") != 0) bad_header();

@@ -6,15 +6,15 @@
 namespace chalkgrad::detail {
 namespace {
 
-constexpr const char* reserved =
+constexpr const char* numpy_reserved =
     " False None True and as assert async await break class continue def del elif else except finally for from global"
     " if import in is lambda nonlocal not or pass raise return try while with yield backprop np ";
 
-constexpr const char* count_examples =
+constexpr const char* numpy_count_examples =
     "    {3} = {1}.shape[0]\n"
     "    assert {2}.shape == ({3}, {0}.shape[0]), \"{2} needs a row an example and a column an output\"\n";
 
-const std::map<std::string, std::string> helpers{
+const std::map<std::string, std::string> numpy_helpers{
     {"sigmoid", "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"},
     {"softplus", "def softplus(z):\n    # log(1 + exp(z)), without overflow\n    return np.logaddexp(0, z)\n"},
     {"relu", "def relu(z):\n    return np.maximum(z, 0)\n"},
@@ -44,9 +44,9 @@ std::string list_of(const std::vector<double>& parameters, std::ptrdiff_t first)
     return fmt::format("[{}]", fmt::join(parameters.begin() + first, parameters.end(), ", "));
 }
 
-std::string notation_of(const Term& term) {
+std::string numpy_notation(const Term& term) {
     const std::vector<double>& p = term.parameters;
-    const std::string function = helpers.contains(term.name) ? term.name : "np." + term.name;
+    const std::string function = numpy_helpers.contains(term.name) ? term.name : "np." + term.name;
     if (term.is("transpose")) return "{0}.T";
     if (term.is("without_bias")) return "{0}[:, 1:]";
     if (term.is("maximum")) return "np.maximum({0}, {1})";
@@ -71,11 +71,11 @@ std::string notation_of(const Term& term) {
     return fmt::format("{}({{0}}, axis={}{})", function, p[0], p.size() > 1 && p[1] == 1 ? ", keepdims=True" : "");
 }
 
-std::string number_of(double number) { return exact_number(number, "np."); }
+std::string numpy_number(double number) { return exact_number(number, "np."); }
 
-std::string literal(const Tensor& value) {
+std::string numpy_literal(const Tensor& value) {
     std::string entries;
-    for (std::size_t i = 0; i < value.size(); ++i) entries += (i == 0 ? "" : ", ") + number_of(value.flat(i));
+    for (std::size_t i = 0; i < value.size(); ++i) entries += (i == 0 ? "" : ", ") + numpy_number(value.flat(i));
     return fmt::format("np.array([{}], dtype=float).reshape({})", entries, tuple_of(value.shape()));
 }
 
@@ -87,11 +87,11 @@ std::string as_numpy(const Derivation& derivation) {
         .after_scalar = " * ",
         .entrywise_times = " * ",
         .matrix_times = " @ ",
-        .number = number_of,
-        .power = [](const std::string& base, double exponent) { return base + " ** " + number_of(exponent); },
-        .notation = notation_of};
-    const Program program =
-        program_of(derivation, {"NumPy", language, reserved, helpers, "    ", "#", "", literal, count_examples});
+        .number = numpy_number,
+        .power = [](const std::string& base, double exponent) { return base + " ** " + numpy_number(exponent); },
+        .notation = numpy_notation};
+    const Program program = program_of(derivation, {"NumPy", language, numpy_reserved, numpy_helpers, "    ", "#", "",
+                                                    numpy_literal, numpy_count_examples});
 
     std::string code = fmt::format("import numpy as np\n\n\ndef backprop({}):\n{}    return {}\n",
                                    fmt::join(program.arguments, ", "), program.body, fmt::join(program.results, ", "));

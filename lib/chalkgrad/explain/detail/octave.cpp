@@ -7,18 +7,18 @@
 namespace chalkgrad::detail {
 namespace {
 
-constexpr const char* reserved =
+constexpr const char* octave_reserved =
     " break case catch classdef continue do else elseif end end_try_catch end_unwind_protect endarguments endclassdef"
     " endenumeration endevents endfor endfunction endif endmethods endparfor endproperties endspmd endswitch endwhile"
     " for function global if otherwise parfor persistent return spmd switch try until unwind_protect"
     " unwind_protect_cleanup while nargin nargout varargin varargout"
     " abs assert backprop cat cos exp inf isequal log max nan reshape sign sin size sqrt sum tanh zeros ";
 
-constexpr const char* count_examples =
+constexpr const char* octave_count_examples =
     "  {3} = size({1}, 1);\n"
     "  assert(isequal(size({2}), [{3}, size({0}, 1)]), '{2} needs a row an example and a column an output');\n";
 
-const std::map<std::string, std::string> helpers{
+const std::map<std::string, std::string> octave_helpers{
     {"sigmoid", "function a = sigmoid(z)\n  a = 1 ./ (1 + exp(-z));\nend\n"},
     {"softplus",
      "function s = softplus(z)\n  % log(1 + exp(z)), without overflow\n  s = max(z, 0) + log1p(exp(-abs(z)));\nend\n"},
@@ -71,7 +71,7 @@ std::string notation_along_axis(const Term& term) {
     return fmt::format("{}({{0}}, {}{}){}", term.name, term.is("max") ? "[], " : "", dim, leaves_a_row ? "'" : "");
 }
 
-std::string notation_of(const Term& term) {
+std::string octave_notation(const Term& term) {
     const Shape& from = term.inputs[0]->shape;
     if (term.is("transpose")) return "{0}'";
     if (term.is("without_bias")) return "{0}(:, 2:end)";
@@ -82,13 +82,13 @@ std::string notation_of(const Term& term) {
     return term.is("sum") && from.size() == 2 ? "sum(sum({0}))" : term.name + "({0})";
 }
 
-std::string number_of(double number) { return exact_number(number, ""); }
+std::string octave_number(double number) { return exact_number(number, ""); }
 
-std::string literal(const Tensor& value) {
+std::string octave_literal(const Tensor& value) {
     const std::size_t columns = value.dimension() == 2 ? value.shape(1) : 1;
     std::string text = "[";
     for (std::size_t i = 0; i < value.size(); ++i) {
-        text += (i == 0 ? "" : i % columns == 0 ? "; " : ", ") + number_of(value.flat(i));
+        text += (i == 0 ? "" : i % columns == 0 ? "; " : ", ") + octave_number(value.flat(i));
     }
     return text + "]";
 }
@@ -103,11 +103,11 @@ std::string as_octave(const Derivation& derivation) {
         .matrix_times = " * ",
         .entrywise_over = "{0} ./ {1}",
         .vectors_are_columns = true,
-        .number = number_of,
-        .power = [](const std::string& base, double exponent) { return base + " .^ " + number_of(exponent); },
-        .notation = notation_of};
-    const Program program =
-        program_of(derivation, {"Octave", language, reserved, helpers, "  ", "%", ";", literal, count_examples});
+        .number = octave_number,
+        .power = [](const std::string& base, double exponent) { return base + " .^ " + octave_number(exponent); },
+        .notation = octave_notation};
+    const Program program = program_of(derivation, {"Octave", language, octave_reserved, octave_helpers, "  ", "%", ";",
+                                                    octave_literal, octave_count_examples});
 
     std::string code = fmt::format("function [{}] = backprop({})\n{}end\n", fmt::join(program.results, ", "),
                                    fmt::join(program.arguments, ", "), program.body);

@@ -38,7 +38,7 @@ struct Legend {
     double height = 0;
 };
 
-Legend lay_out(const std::vector<LegendEntry>& entries) {
+Legend lay_out_legend(const std::vector<LegendEntry>& entries) {
     constexpr double sample = 26;
     Legend legend;
     double x = HUGE_VAL;
@@ -169,7 +169,7 @@ Figure Plot::framed(const std::string& elements, const std::vector<LegendEntry>&
         labels += text_at(width / 2, bottom += line_height, note, "middle", R"(font-style="italic")");
     }
 
-    const Legend key = lay_out(legend);
+    const Legend key = lay_out_legend(legend);
     const double top = key.height + 13;
     const std::string drawing = fmt::format(R"~(<g transform="translate({0:.1f})">
 {1}</g>

@@ -1,4 +1,4 @@
-// Precompiled, because nearly every source file reads these, and they take longer than the file itself.
+// What lint.sh precompiles for clang-tidy: nearly every source file reads these.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
