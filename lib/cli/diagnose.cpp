@@ -15,7 +15,7 @@ struct DiagnoseArguments {
     bool json = false;
 };
 
-Json or_null(std::optional<bool> answer) { return answer ? Json(*answer) : Json(); }
+Json yes_no_or_null(std::optional<bool> answer) { return answer ? Json(*answer) : Json(); }
 
 Json place_to_json(const std::optional<WrongPlace>& place) {
     if (!place) return nullptr;
@@ -33,9 +33,9 @@ Json diagnosis_to_json(const Diagnosis& diagnosis) {
             {"mistakes", mistake_ids(diagnosis)},
             {"ties", diagnosis.ties},
             {"unexplained", diagnosis.unexplained},
-            {"cost_is_right", or_null(diagnosis.cost_is_right)},
-            {"gradient_is_right", or_null(diagnosis.gradient_is_right)},
-            {"gradient_fits_cost", or_null(diagnosis.gradient_fits_cost)},
+            {"cost_is_right", yes_no_or_null(diagnosis.cost_is_right)},
+            {"gradient_is_right", yes_no_or_null(diagnosis.gradient_is_right)},
+            {"gradient_fits_cost", yes_no_or_null(diagnosis.gradient_fits_cost)},
             {"place", place_to_json(diagnosis.place)},
             {"conventions", diagnosis.conventions},
             {"notes", diagnosis.notes},

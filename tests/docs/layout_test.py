@@ -1,5 +1,6 @@
 """The library's folders depend on each other as docs/architecture.md says."""
 
+import itertools
 import re
 import unittest
 from pathlib import Path
@@ -18,12 +19,26 @@ def folders_included_by(folder):
     return {name.split("/")[0] for path in (LIBRARY / folder).rglob("*.[ch]pp") for name in includes(path)}
 
 
+def local_functions(code):
+    blocks = re.findall(r"^namespace \{$(.*?)^\}  // namespace$", code, re.DOTALL | re.MULTILINE)
+    return set(re.findall(r"^\w[^(=\n]*?[ &*](\w+)\(", "".join(blocks), re.MULTILINE))
+
+
 class Layout(unittest.TestCase):
     def test_a_folder_includes_only_those_above_it(self):
         self.assertCountEqual([path.name for path in LIBRARY.iterdir() if path.is_dir()], ORDER)
         for place, folder in enumerate(ORDER):
             with self.subTest(folder):
                 self.assertLessEqual(folders_included_by(folder), set(ORDER[: place + 1]))
+
+    def test_a_files_own_function_is_not_called_from_another_file(self):
+        # A folder is compiled as one file, so such a function could silently take over another file's call.
+        for folder in [*(LIBRARY / name for name in ORDER), LIBRARY.parent / "cli"]:
+            files = {path: path.read_text(encoding="utf-8") for path in folder.rglob("*.cpp")}
+            self.assertTrue(local_functions("".join(files.values())))
+            for one, other in itertools.permutations(files, 2):
+                called = set(re.findall(r"(?<![\w.:>])(\w+)\(", files[other]))
+                self.assertFalse(local_functions(files[one]) & called, f"local to {one}, and called in {other}")
 
     def test_the_deltas_know_nothing_of_autodiff(self):
         self.assertEqual(folders_included_by("by_hand"), {"tensor", "by_hand"})

@@ -52,7 +52,7 @@ std::string numbers_row(const char* title, const Tensor& tensor, const char* col
     return rows;
 }
 
-std::string label(const Node& node, const std::string& name, const std::string& numbers) {
+std::string box_text(const Node& node, const std::string& name, const std::string& numbers) {
     const std::string kind = node.op() == nullptr ? "" : as_label_text(node.op()->name()) + ", ";
     const std::size_t columns = numbers.empty() ? 1 : 1 + (node.shape().empty() ? 1 : node.shape().back());
     return fmt::format(R"(<table border="0" cellspacing="0" cellpadding="3">)"
@@ -111,9 +111,9 @@ std::string to_dot(const Node& output, const DotOptions& options) {
         options.downwards ? "TB" : "LR");
     for (std::size_t i = 0; i < names.size(); ++i) {
         const Node& node = graph.nodes()[i];
-        dot += fmt::format("  n{0} [id=\"n{0}\", fillcolor=\"{1}\", label=<{2}>];\n", i,
-                           node.op() == nullptr ? "#e6f0f8" : "#ffffff",
-                           names[i].empty() ? detail::number_text(node.number()) : label(node, names[i], numbers[i]));
+        dot += fmt::format(
+            "  n{0} [id=\"n{0}\", fillcolor=\"{1}\", label=<{2}>];\n", i, node.op() == nullptr ? "#e6f0f8" : "#ffffff",
+            names[i].empty() ? detail::number_text(node.number()) : box_text(node, names[i], numbers[i]));
         dot += edges_into(graph, i);
     }
     return dot + "}\n";

@@ -5,7 +5,7 @@
 namespace chalkgrad::detail {
 namespace {
 
-std::optional<NumberType> type_of(char code) {
+std::optional<NumberType> idx_type(char code) {
     switch (code) {
         case 0x08:
             return NumberType{'u', 1, true};
@@ -26,7 +26,9 @@ std::optional<NumberType> type_of(char code) {
 
 }  // namespace
 
-bool is_idx(std::string_view bytes) { return bytes.size() >= 4 && bytes[0] == 0 && bytes[1] == 0 && type_of(bytes[2]); }
+bool is_idx(std::string_view bytes) {
+    return bytes.size() >= 4 && bytes[0] == 0 && bytes[1] == 0 && idx_type(bytes[2]);
+}
 
 Variable read_idx(std::string_view bytes, Budget& budget) {
     if (!is_idx(bytes)) throw Error("it is not an IDX file.");
@@ -35,7 +37,7 @@ Variable read_idx(std::string_view bytes, Budget& budget) {
     Shape shape;
     for (std::size_t at = 4; at < header; at += 4) shape.push_back(unsigned_in(bytes.substr(at, 4), true));
     budget.spend(shape);
-    return {.numbers = numbers_in(bytes.substr(header), *type_of(bytes[2]), shape, false)};
+    return {.numbers = numbers_in(bytes.substr(header), *idx_type(bytes[2]), shape, false)};
 }
 
 }  // namespace chalkgrad::detail

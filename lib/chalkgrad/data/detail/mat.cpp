@@ -79,7 +79,7 @@ std::string_view bytes_of(const matvar_t& array) {
     return {static_cast<const char*>(array.data), array.data == nullptr ? 0 : array.nbytes};
 }
 
-NumberType type_of(matio_types type) {
+NumberType mat_type(matio_types type) {
     const bool is_signed = type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
     const char whole = is_signed ? 'i' : 'u';
     return {type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? 'f' : whole, Mat_SizeOf(type), big_endian};
@@ -89,7 +89,7 @@ NumberType type_of(matio_types type) {
 Tensor dense(const matvar_t& array) {
     const auto* sparse = static_cast<const mat_sparse_t*>(array.data);
     Log::require(sparse != nullptr && array.rank == 2 && sparse->njc == array.dims[1] + 1);
-    const NumberType type = type_of(array.data_type);
+    const NumberType type = mat_type(array.data_type);
     const Tensor values =
         numbers_in({static_cast<const char*>(sparse->data), sparse->ndata * type.size}, type, {sparse->ndata}, false);
     Tensor numbers = zeros(shape_of(array));
@@ -147,7 +147,7 @@ bool holds_only_text(matvar_t& cells, Budget& budget) {
     return true;
 }
 
-Variable value_of(mat_t* file, matvar_t& array, std::size_t file_size, Budget& budget) {
+Variable variable_from(mat_t* file, matvar_t& array, std::size_t file_size, Budget& budget) {
     constexpr const char* other_cells = "a cell array that is not a list of words";
     const matio_classes kind = array.class_type;
     if (kind == MAT_C_STRUCT) return {.unusable = "a struct"};
@@ -167,7 +167,7 @@ Variable value_of(mat_t* file, matvar_t& array, std::size_t file_size, Budget& b
     Log::require(Mat_VarReadDataAll(file, &array) == 0);
     if (kind == MAT_C_CHAR) return {.words = rows_of_text(array)};
     if (kind == MAT_C_SPARSE) return {.numbers = dense(array)};
-    if (kind != MAT_C_CELL) return {.numbers = numbers_in(bytes_of(array), type_of(array.data_type), shape, true)};
+    if (kind != MAT_C_CELL) return {.numbers = numbers_in(bytes_of(array), mat_type(array.data_type), shape, true)};
     auto words = words_in_cells(array);
     return words ? Variable{.words = std::move(words)} : Variable{.unusable = other_cells};
 }
@@ -211,7 +211,7 @@ std::vector<Variable> read_mat(std::string_view bytes, const std::filesystem::pa
     while (const MatArray array{Mat_VarReadNextInfo(file.get())}) {
         Log::require(true);
         if (array->name == nullptr || array->name[0] == '\0') continue;  // MATLAB's own notes on its objects
-        variables.push_back(value_of(file.get(), *array, bytes.size(), budget));
+        variables.push_back(variable_from(file.get(), *array, bytes.size(), budget));
         variables.back().name = array->name;
     }
     Log::require(true);

@@ -12,7 +12,7 @@ constexpr std::size_t v4_header = 20;
 
 [[noreturn]] void damaged() { throw Error("it is a damaged MAT file."); }
 
-std::string_view take(std::string_view& bytes, std::size_t count) {
+std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
     if (count > bytes.size()) require_size(bytes.size(), count);
     const std::string_view taken = bytes.substr(0, count);
     bytes.remove_prefix(count);
@@ -40,9 +40,9 @@ std::optional<V4Array> v4_array(std::string_view bytes) {
 
 void require_whole_v4(std::string_view bytes, Budget& budget) {
     while (!bytes.empty()) {
-        const std::optional<V4Array> array = v4_array(take(bytes, v4_header));
-        if (!array || take(bytes, array->name_length).back() != '\0') damaged();
-        take(bytes, budget.spend({array->rows, array->columns}) * array->parts * array->number_size);
+        const std::optional<V4Array> array = v4_array(take_bytes(bytes, v4_header));
+        if (!array || take_bytes(bytes, array->name_length).back() != '\0') damaged();
+        take_bytes(bytes, budget.spend({array->rows, array->columns}) * array->parts * array->number_size);
     }
 }
 
@@ -75,17 +75,19 @@ private:
         std::string_view bytes;
     };
 
-    [[nodiscard]] std::size_t word(std::string_view bytes) const { return unsigned_in(take(bytes, 4), big_endian_); }
+    [[nodiscard]] std::size_t word(std::string_view bytes) const {
+        return unsigned_in(take_bytes(bytes, 4), big_endian_);
+    }
 
     Element next(std::string_view& bytes) const {
-        const std::string_view tag = take(bytes, 8);
+        const std::string_view tag = take_bytes(bytes, 8);
         // Up to four bytes may stand inside the tag.
         if (const std::size_t small = word(tag) >> 16U; small != 0) {
             if (small > 4) damaged();
             return {word(tag) & 0xFFFFU, tag.substr(4, small)};
         }
-        const Element element{word(tag), take(bytes, word(tag.substr(4)))};
-        if (element.type != compressed) take(bytes, std::min(bytes.size(), (8 - element.bytes.size() % 8) % 8));
+        const Element element{word(tag), take_bytes(bytes, word(tag.substr(4)))};
+        if (element.type != compressed) take_bytes(bytes, std::min(bytes.size(), (8 - element.bytes.size() % 8) % 8));
         return element;
     }
 
@@ -103,7 +105,8 @@ private:
         const std::size_t kind = word(next(bytes).bytes) & 0xFFU;
         if (kind > last_numeric) return;  // a function or an object, which is not read
         Shape shape;
-        for (std::string_view lengths = next(bytes).bytes; !lengths.empty();) shape.push_back(word(take(lengths, 4)));
+        for (std::string_view lengths = next(bytes).bytes; !lengths.empty();)
+            shape.push_back(word(take_bytes(lengths, 4)));
         if (shape.size() < 2) damaged();
         const std::size_t count = budget_.spend(shape);
         next(bytes);  // the name

@@ -16,7 +16,7 @@ namespace {
 [[noreturn]] void bad_header() { throw Error("its npy header is damaged."); }
 
 // The rest of {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), } from a key's value on.
-std::string_view value_of(std::string_view header, std::string_view key) {
+std::string_view header_field(std::string_view header, std::string_view key) {
     const std::size_t colon = header.find(':', header.rfind(key));
     if (colon == std::string_view::npos) bad_header();
     return trimmed(header.substr(colon + 1));
@@ -31,7 +31,7 @@ std::size_t header_number(std::string_view digits) {
 }
 
 Shape shape_in(std::string_view header) {
-    const std::string_view tuple = value_of(header, "shape");
+    const std::string_view tuple = header_field(header, "shape");
     const std::size_t end = tuple.find(')');
     if (!tuple.starts_with('(') || end == std::string_view::npos) bad_header();
     Shape shape;
@@ -54,7 +54,7 @@ std::vector<std::string> words_in(std::string_view bytes, NumberType type, std::
 }
 
 Variable array_in(std::string_view header, std::string_view bytes, Budget& budget) {
-    std::string_view description = value_of(header, "descr");
+    std::string_view description = header_field(header, "descr");
     if (description.starts_with('[')) return {.unusable = "an array of records"};
     const std::size_t end = description.find_first_of("'\"", 1);
     if (end == std::string_view::npos || end < 3) bad_header();
@@ -66,7 +66,7 @@ Variable array_in(std::string_view header, std::string_view bytes, Budget& budge
         return {.unusable = "an array of type " + abridged(description)};
     }
     const NumberType type{kind, header_number(description.substr(2)), description[0] == '>'};
-    const std::string_view order = value_of(header, "fortran_order");
+    const std::string_view order = header_field(header, "fortran_order");
     if (!order.starts_with("True") && !order.starts_with("False")) bad_header();
     if (type.size > most_bytes || description.find_first_of("<>|=") != 0) bad_header();
 

@@ -45,7 +45,7 @@ bool is_line_of_counts(const Words& cells, std::size_t rows, std::size_t width) 
            (cells.size() != width || (width > 3 && !number_in(cells[2])));
 }
 
-const char* name_of(char separator) {
+const char* separator_name(char separator) {
     constexpr std::array<const char*, 5> names{"commas", "semicolons", "tabs", "bars", "spaces"};
     return names[std::string_view(",;\t| ").find(separator)];
 }
@@ -77,7 +77,7 @@ public:
         const std::string_view comment = records_.comment();
         read_rows(budget);
 
-        if (layout_.width > 1) table_.notes.emplace_back(name_of(layout_.separator));
+        if (layout_.width > 1) table_.notes.emplace_back(separator_name(layout_.separator));
         std::size_t lines_above = first_line - 1;
         if (!options_.header && is_line_of_counts(first, table_.rows, layout_.width)) {
             ++lines_above;
@@ -107,7 +107,8 @@ private:
 
     [[nodiscard]] std::string wrong_width() const {
         return fmt::format("line {} has {} between {}, but the table has {}.", records_.line(),
-                           counted(records_.fields().size(), "field"), name_of(layout_.separator), layout_.width);
+                           counted(records_.fields().size(), "field"), separator_name(layout_.separator),
+                           layout_.width);
     }
 
     void require_width() const {

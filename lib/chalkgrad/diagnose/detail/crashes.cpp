@@ -14,7 +14,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> sign
 }
 
 // The runs of digits in a text, as numbers.
-std::vector<long> numbers_in(std::string_view text) {
+std::vector<long> integers_in(std::string_view text) {
     std::vector<long> numbers;
     bool inside = false;
     for (const char letter : text) {
@@ -49,7 +49,7 @@ std::string advice_on_shapes(std::string_view cause, std::string_view code) {
         "Compare the sizes in the message with those of the call. One that does not follow from them is a fixed size "
         "in your code.";
     // Octave says "op1 is 5x8, op2 is 9x3", and NumPy "size 9 is different from 8" or "8 (dim 1) != 9 (dim 0)".
-    const std::vector<long> numbers = numbers_in(cause);
+    const std::vector<long> numbers = integers_in(cause);
     const auto from_end = [&](std::size_t i) { return numbers.size() < i ? 0 : numbers[numbers.size() - i]; };
     if (has_any(cause, {"operator /:"})) return "To divide entry by entry, write ./ instead of /.";
     if (has_any(cause, {"operator *:"}) && from_end(5) == from_end(2) && from_end(4) == from_end(1)) {

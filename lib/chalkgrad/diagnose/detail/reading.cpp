@@ -30,7 +30,7 @@ Explanation faults_of(const Explanation& cost, const Explanation& gradient) {
 }
 
 // The course adds the penalty last, so its absence from both the cost and the gradient is no mistake yet.
-bool is_unfinished(const Choice& choice, const Explanation& all) {
+bool only_not_written_yet(const Choice& choice, const Explanation& all) {
     return choice.mistake->kind == Kind::unfinished ||
            (choice.mistake->id == "penalty_missing" && has(all, "cost_unpenalised"));
 }
@@ -197,7 +197,8 @@ Diagnosis diagnosis_of_numbers(const Reading& reading, Hints hints) {
         diagnosis.clues.emplace_back("No mistake in the catalogue reproduces your numbers.");
     }
 
-    const auto fault = std::ranges::find_if(faults, [&](const Choice& one) { return !is_unfinished(one, faults); });
+    const auto fault =
+        std::ranges::find_if(faults, [&](const Choice& one) { return !only_not_written_yet(one, faults); });
     if (diagnosis.unexplained || fault != faults.end()) {
         diagnosis.verdict = Outcome::wrong;
         const bool in_cost = cost_match.extent != Extent::all;

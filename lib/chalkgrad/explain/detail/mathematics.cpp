@@ -19,7 +19,7 @@ bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0;
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
 bool is_in_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
-std::string positions(const std::vector<double>& parameters, std::ptrdiff_t first) {
+std::string list_of_positions(const std::vector<double>& parameters, std::ptrdiff_t first) {
     const std::vector<double> list(parameters.begin() + first, parameters.end());
     return list.size() > 8 ? fmt::format("{} positions", list.size()) : fmt::format("[{}]", fmt::join(list, " "));
 }
@@ -31,8 +31,8 @@ std::string settings_of(const Term& term) {
     if (p.empty()) return "";
     const std::string axis = fmt::format(", axis {}", p[0]);
     if (term.is("slice")) return fmt::format("{}, {}:{}", axis, p[1], p[2]);
-    if (term.is("gather")) return axis + ", " + positions(p, 1);
-    return term.is("scatter_add") ? axis + ", " + positions(p, 2) : axis;
+    if (term.is("gather")) return axis + ", " + list_of_positions(p, 1);
+    return term.is("scatter_add") ? axis + ", " + list_of_positions(p, 2) : axis;
 }
 
 std::string notation_of(const Term& term) {

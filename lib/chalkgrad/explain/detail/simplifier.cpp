@@ -47,7 +47,7 @@ Shape stretched_together(const std::vector<const Term*>& operands) {
     return shape;
 }
 
-bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
+bool is_one_of(const std::string& name, std::initializer_list<std::string_view> names) {
     return std::ranges::find(names, name) != names.end();
 }
 
@@ -243,7 +243,7 @@ const Term* Simplifier::sum_to(const Term* x, const Shape& shape) {
 const Term* Simplifier::linear(const std::string& name, const Term* x, const Shape& shape,
                                std::vector<double> parameters) {
     auto [scalar, rest] = split(x);
-    const bool only_moves = is_among(name, {"transpose", "without_bias", "reshape", "slice", "gather"});
+    const bool only_moves = is_one_of(name, {"transpose", "without_bias", "reshape", "slice", "gather"});
     if (only_moves && unstretched(rest)->is_number()) return stretch(scalar, shape);
     if (name == "reshape" && rest->is("reshape")) rest = rest->inputs[0];
     if (name == "reshape" && rest->shape == shape) return times(scalar, rest);
@@ -275,7 +275,7 @@ const Term* Simplifier::op(const Node& node, const std::vector<const Term*>& in)
         return matmul(which == Transposed::left || which == Transposed::both ? transpose(in[0]) : in[0],
                       which == Transposed::right || which == Transposed::both ? transpose(in[1]) : in[1]);
     }
-    if (is_among(name, {"sum", "with_zero_bias", "reshape", "slice", "gather", "scatter_add"})) {
+    if (is_one_of(name, {"sum", "with_zero_bias", "reshape", "slice", "gather", "scatter_add"})) {
         return linear(name, in[0], node.shape(), parameters);
     }
     return call(name, in, node.shape(), parameters);

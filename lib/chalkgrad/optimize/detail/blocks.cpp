@@ -61,8 +61,8 @@ void keep_freed_memory() {
 #endif
 }
 
-Evaluation evaluate(const BlockMethod& method, const Plan& plan, const Tensor& parameters,
-                    const std::function<Block(std::size_t)>& block) {
+Evaluation sum_over_blocks(const BlockMethod& method, const Plan& plan, const Tensor& parameters,
+                           const std::function<Block(std::size_t)>& block) {
     keep_freed_memory();
     const Work work = method.prepare(parameters, static_cast<double>(plan.rows));
     const std::size_t threads = plan.blocks > 1 ? method.threads : 1;
@@ -90,7 +90,7 @@ Objective over_all_rows(BlockMethod method, const Tensor& x, const Tensor& y) {
         blocks.push_back({Node{slice(x, 0, begin, end), "X"}, Node{slice(y, 0, begin, end), "Y"}, seed_of_block(0, i)});
     }
     return [method = std::move(method), plan, blocks = std::move(blocks)](const Tensor& parameters) {
-        return evaluate(method, plan, parameters, [&](std::size_t i) { return blocks[i]; });
+        return sum_over_blocks(method, plan, parameters, [&](std::size_t i) { return blocks[i]; });
     };
 }
 
@@ -100,7 +100,7 @@ BatchObjective over_chosen_rows(BlockMethod method, Tensor x, Tensor y) {
     const Block all{Node{std::move(x)}, Node{std::move(y)}};
     return [method = std::move(method), all](const Tensor& parameters, const Indices& rows, std::uint64_t seed) {
         const Plan plan(rows.size(), method.shapes);
-        return evaluate(method, plan, parameters, [&](std::size_t i) {
+        return sum_over_blocks(method, plan, parameters, [&](std::size_t i) {
             const Indices chosen(rows.data() + plan.first_row(i), rows.data() + plan.first_row(i + 1));
             return Block{Node{gather(all.x.value(), chosen), "X"}, Node{gather(all.y.value(), chosen), "Y"},
                          seed_of_block(seed, i)};
