@@ -108,8 +108,8 @@ TEST_CASE("a mistake outside the catalogue gets no name, but what its numbers sh
     const std::vector<std::pair<Diagnosis, std::string>> cases{
         {diagnose_changed([&](double&, auto& d, double) { times(d[0], 3); }), "Δ/m is 3 times the right one"},
         {diagnose_changed([&](double&, auto& d, double m) { times(d[1], m / 5000); }), "a fixed 5000 instead of m"},
-        {diagnose_changed([](double&, auto& d, double) { std::swap(d[1](0, 1), d[1](2, 5)); }), "in the wrong places"},
-        {diagnose_changed([](double&, auto& d, double) { d[0](7, 1) = d[0](7, 4) = 0; }), "Only its row 8"},
+        {diagnose_changed([](double&, auto& d, double) { std::swap(d[1](0, 1), d[1](2, 4)); }), "in the wrong places"},
+        {diagnose_changed([](double&, auto& d, double) { d[0](3, 1) = d[0](3, 4) = 0; }), "Only its row 4"},
         {diagnose_changed([](double& cost, auto&, double) { cost /= 2; }), "cost at λ = 0 is 0.5 times"},
         {diagnose(faulty_backprop({"penalty_on_bias", "penalty_last_layer_only", "penalty_sign"})),
          "add -1 times (λ/m) Θ"},
