@@ -125,6 +125,12 @@ TEST_CASE("a wrong sign, NaN, cost or δ by hand fails") {
                    "no bias unit"));
 }
 
+TEST_CASE("an entry that is wrong by hand in its seventh digit fails") {
+    const ThreeWayCheck check = check_with([](auto& pass, auto&&...) { pass.gradients[1](0, 1) *= 1 + 1e-7; });
+    CHECK(check.verdict == Verdict::fail);
+    CHECK(check.first_departure == "Theta2 weights");
+}
+
 TEST_CASE("whichever method is wrong is the odd one out") {
     const CheckCase problem = course_case(3);
     const by_hand::Pass pass = by_hand::matrix_form(problem.network, problem.x, problem.y, 3);

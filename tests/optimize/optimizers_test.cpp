@@ -90,6 +90,48 @@ TEST_CASE("the line search meets the strong Wolfe conditions from any first step
     }
 }
 
+TEST_CASE("the line search passes over a flat point where the cost has hardly fallen") {
+    // It dips to −4/27 at t = ⅓, and at t = 1 is flat and a millionth below its start.
+    const auto dip = [](const Tensor& p) {
+        const double t = p.flat(0);
+        return Evaluation{-t * (1 - t) * (1 - t) - 1e-6 * t, ((1 - t) * (3 * t - 1) - 1e-6) * ones({1})};
+    };
+    const auto found = detail::line_search(dip, zeros({1}), dip(zeros({1})), ones({1}), 1, 0.4);
+    REQUIRE(found);
+    CHECK(found->evaluation.cost < -0.1);
+}
+
+TEST_CASE("CG steps along the directions of Polak and Ribière") {
+    std::vector<Tensor> path{{-1.2, 1}};
+    conjugate_gradient(valley, path[0], {8, [&](const Minimum& now) { path.push_back(now.parameters); }});
+    REQUIRE(path.size() == 9);
+    Tensor d = -valley(path[0]).gradient;
+    for (std::size_t i = 1; i < path.size(); ++i) {
+        const Tensor step = path[i] - path[i - 1];
+        CHECK(distance(step / norm(step), d / norm(d)) < 1e-9);
+        const Tensor g = valley(path[i - 1]).gradient;
+        const Tensor new_g = valley(path[i]).gradient;
+        d = -new_g + std::max(0.0, dot(new_g, new_g - g) / dot(g, g)) * d;
+        if (dot(d, new_g) >= 0) d = -new_g;
+    }
+}
+
+TEST_CASE("L-BFGS's second step goes along BFGS's direction") {
+    std::vector<Tensor> path{ones({4})};
+    lbfgs(narrow_bowl, path[0],
+          {.iterations = 2, .on_iteration = [&](const Minimum& now) { path.push_back(now.parameters); }});
+    REQUIRE(path.size() == 3);
+    const Tensor s = path[1] - path[0];
+    const Tensor y = narrow_bowl(s).gradient;
+    const Tensor g = narrow_bowl(path[1]).gradient;
+    // H⁻¹ = γ (I − ρ s yᵀ)(I − ρ y sᵀ) + ρ s sᵀ, with ρ = 1 / s·y and γ = s·y / y·y
+    const double rho = 1 / dot(s, y);
+    const Tensor v = g - rho * dot(s, g) * y;
+    const Tensor d = -(dot(s, y) / dot(y, y) * (v - rho * dot(y, v) * s) + rho * dot(s, g) * s);
+    const Tensor step = path[2] - path[1];
+    CHECK(distance(step / norm(step), d / norm(d)) < 1e-9);
+}
+
 TEST_CASE("the line search backs away from where the cost is not finite") {
     const auto barrier = [](const Tensor& p) { return Evaluation{total(p - xt::log(p)), 1 - 1 / p}; };
     CHECK(distance(lbfgs(barrier, {50, 0.01}, {.iterations = 200}).parameters, {1, 1}) < 1e-6);
