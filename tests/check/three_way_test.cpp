@@ -125,9 +125,10 @@ TEST_CASE("a wrong sign, NaN, cost or δ by hand fails") {
                    "no bias unit"));
 }
 
-TEST_CASE("an entry that is wrong by hand in its seventh digit fails") {
+TEST_CASE("an entry that is wrong by hand in its seventh digit does not pass") {
     const ThreeWayCheck check = check_with([](auto& pass, auto&&...) { pass.gradients[1](0, 1) *= 1 + 1e-7; });
-    CHECK(check.verdict == Verdict::fail);
+    CHECK(check.verdict == Verdict::inconclusive);
+    CHECK(mentions(check.message, "single precision"));
     CHECK(check.first_departure == "Theta2 weights");
 }
 
