@@ -1,6 +1,5 @@
 // Shared nodes: why gradients add and order matters, beside the recursion that goes wrong.
 #include <map>
-#include <ranges>
 
 #include "support/lesson.hpp"
 
@@ -48,7 +47,8 @@ void every_path(Backward& pass, const Node& node, double arriving) {
 void in_order(Backward& pass, const Node& output, double arriving) {
     const Graph graph(output);
     pass.at(output) = arriving;
-    for (const Node& node : std::views::reverse(graph.nodes())) {
+    for (std::size_t k = graph.nodes().size(); k-- > 0;) {  // from the last node to the first
+        const Node& node = graph.nodes()[k];
         for (std::size_t i = 0; i < node.inputs().size(); ++i) {
             pass.at(node.inputs()[i]) += pass.through(node, i, pass.at(node));
         }

@@ -121,8 +121,8 @@ public:
         for (std::size_t i = 0; i < wanted_.size(); ++i) {
             if (wanted_[i].op() == nullptr) of_leaves.push_back(gradients[i]);
         }
-        std::ranges::stable_partition(
-            result.backward, [&](const Line& line) { return std::ranges::count(of_leaves, line.symbol) == 0; });
+        std::stable_partition(result.backward.begin(), result.backward.end(),
+                              [&](const Line& line) { return std::ranges::count(of_leaves, line.symbol) == 0; });
         abbreviate(result, names);
         return std::move(result);
     }

@@ -122,7 +122,8 @@ const Term* Simplifier::constant(double number, const Shape& shape) {
 
 const Term* Simplifier::term_of(Product product) {
     std::erase_if(product.powers, [&](const auto& power) { return power.second == 0 || product.number.above == 0; });
-    std::ranges::stable_partition(product.powers, [](const auto& power) { return power.first->shape.empty(); });
+    std::stable_partition(product.powers.begin(), product.powers.end(),
+                          [](const auto& power) { return power.first->shape.empty(); });
     Term term{.kind = Kind::product, .shape = {}, .number = product.number};
     for (const auto& [factor, exponent] : product.powers) {
         term.inputs.push_back(factor);

@@ -1,6 +1,5 @@
 #include "chalkgrad/optimize/detail/replay.hpp"
 
-#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -20,7 +19,8 @@ bool shares_value(const Node& node) { return is_transpose(node) && is_transpose(
 
 std::unordered_set<const Tensor*> needed_values(const Graph& graph) {
     std::unordered_set<const Tensor*> needed{&graph.nodes().back().value()};
-    for (const Node& node : std::views::reverse(graph.nodes())) {
+    for (std::size_t i = graph.nodes().size(); i-- > 0;) {
+        const Node& node = graph.nodes()[i];
         if (!needed.contains(&node.value()) || shares_value(node)) continue;
         for (const Node& input : node.inputs()) needed.insert(&input.value());
     }
@@ -56,14 +56,15 @@ Replay::Replay(const std::vector<Node>& variables, const std::vector<Node>& outp
 void Replay::mark_last_uses(std::size_t variables) {
     std::vector<bool> used_later(variables + steps_.size());
     const auto mark = [&](std::vector<Operand>& operands) {
-        for (Operand& operand : std::views::reverse(operands)) {
+        for (std::size_t i = operands.size(); i-- > 0;) {
+            Operand& operand = operands[i];
             if (operand.is_constant) continue;
             operand.is_last_use = !used_later[operand.number];
             used_later[operand.number] = true;
         }
     };
     mark(outputs_);
-    for (Step& step : std::views::reverse(steps_)) mark(step.operands);
+    for (std::size_t i = steps_.size(); i-- > 0;) mark(steps_[i].operands);
 }
 
 std::vector<Node> Replay::operator()(const std::vector<Node>& variables) const {
