@@ -6,6 +6,7 @@ import re
 import shlex
 import signal
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 from labs import Lab, Refusal
@@ -71,9 +72,13 @@ def first_error(messages: str, answer: Path) -> str:
     lines = re.sub(r"xt::xarray_container<.*?xt::xtensor_expression_tag> ?", "Tensor", messages).splitlines()
     at = next((i for i, line in enumerate(lines) if "error: " in line), 0)
     cause = [line for line in lines[:at] if line.startswith(f"{answer}:") and re.search("required from|note:", line)]
-    excerpt = [line for line in lines[at + 1 : at + 3] if re.match(r" *\d* \|", line)]
-    shown = cause[-1:] + lines[at : at + 1] + excerpt
-    if "xt::xfunction" in "".join(shown) and re.search(rb"\bauto\s+\w+\s*[={]", answer.read_bytes()):
+    # g++ lists the way into a template before the error, and clang after it.
+    notes = takewhile(lambda line: "error: " not in line, lines[at + 1 :])
+    cause = cause or [line for line in notes if line.startswith(f"{answer}:") and "in instantiation of" in line]
+    excerpt = lines[at + 1 : at + 3]
+    has_caret = len(excerpt) == 2 and re.fullmatch(r"[ |~]*\^[ ~]*", excerpt[1])
+    shown = cause[-1:] + lines[at : at + 1] + (excerpt if has_caret else [])
+    if "xfunction" in "".join(shown) and re.search(rb"\bauto\s+\w+\s*[={]", answer.read_bytes()):
         shown.append(AUTO_HINT)
     return "\n".join(line[:400] for line in shown)
 
