@@ -161,6 +161,8 @@ std::string python() {
     return found == nullptr ? "python3" : found;
 }
 
+bool has_numpy() { return detail::run_process({python(), {"-c", "import numpy"}}).succeeded(); }
+
 // Runs every trial in one process. It prints each result's shape on one line, and its entries row by row on the next.
 detail::ProcessResult run(const std::vector<Trial>& trials, Format format) {
     const detail::TemporaryFolder folder;
@@ -227,10 +229,6 @@ TEST_CASE("generated Octave gives the engine's cost and gradients" * doctest::sk
     check_language(Format::octave);
 }
 
-TEST_CASE("generated NumPy gives the engine's cost and gradients") {
-    if (detail::run_process({python(), {"-c", "import numpy"}}).succeeded()) {
-        check_language(Format::numpy);
-    } else {
-        MESSAGE("skipped: there is no python3 with NumPy");
-    }
+TEST_CASE("generated NumPy gives the engine's cost and gradients" * doctest::skip(!has_numpy())) {
+    check_language(Format::numpy);
 }

@@ -138,7 +138,7 @@ class Alvinn(LessonTest):
     def test_it_learns_from_the_real_roads(self):
         out = Transcript(TEST_DATA / "alvinn" / "alvinn_data.mat")
         self.assertIn("train on 250 real roads for 40 epochs, and test on 97 new ones", out.prose)
-        self.assertLess(out.row("the network")[0], 0.75 * out.row("straight ahead")[0])
+        self.assertLess(out.row("the network")[0], 0.5 * out.row("straight ahead")[0])
         self.assertEqual(len(out.files), 2)
 
     def test_another_file_gets_one_message(self):
